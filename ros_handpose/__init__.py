@@ -1,0 +1,1 @@
+"""Arms and grasping hands from three tracked poses and the scene."""

@@ -1,0 +1,32 @@
+"""Array types, and the decorators that compile the per-frame code."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordering lets sums vectorize. The flags that assume finite numbers stay off.
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use, and cache it on disk."""
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def leaf_kernel(function: Function) -> Function:
+    """Compile a function that neither allocates nor returns an array.
+
+    It skips reference counting, which otherwise costs more than the arithmetic in small
+    functions that take tuples of arrays.
+    """
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))

@@ -1,0 +1,44 @@
+"""What the contact stage publishes."""
+
+from dataclasses import dataclass
+
+from ros_handpose.arrays import Array
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.intent.result import Intent
+from ros_handpose.scene.snapshot import ObjectKey, Placement
+
+STICKING, SLIDING, BREAKING, RESTING = range(4)
+STATE_NAMES = ("sticking", "sliding", "breaking", "resting")
+
+
+@dataclass(frozen=True, slots=True)
+class Contacts:
+    """Where the hand touches the scene, in the world frame."""
+
+    points: Array  # (C, 3) on the surface
+    normals: Array  # (C, 3) out of the surface
+    links: Array  # (C,) the hand's links
+    states: Array  # (C,) a contact outside a grasp is RESTING
+
+
+@dataclass(frozen=True, slots=True)
+class HandState:
+    """The final pose of one hand."""
+
+    intent: Intent
+    wrist: Pose  # as shown: the tracked wrist, plus its yield
+    joints: Array  # (22,)
+    keypoints: Array  # (21, 3) in the world
+    contacts: Contacts
+    held: ObjectKey | None
+    object_pose: Pose | None  # of the held object
+    placements: dict[ObjectKey, Placement]  # every object that either hand has moved
+
+    @property
+    def stamp(self) -> int:
+        return self.intent.wrist.stamp
+
+    @property
+    def wrist_yield(self) -> Pose:
+        """The shown wrist in the frame of the tracked one."""
+        return self.intent.wrist.pose.inverse() @ self.wrist

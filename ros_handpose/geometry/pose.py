@@ -1,0 +1,74 @@
+"""A rigid transform."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.errors import InputError
+from ros_handpose.geometry.rotations import (
+    matrix_from_quaternion,
+    matrix_from_rotvec,
+    quaternion_from_matrix,
+    rotvec_from_matrix,
+)
+
+SHORTEST_QUATERNION = 1e-3
+LARGEST_NUMBER = 1e9  # far beyond any map's coordinates, and safe to square
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pose:
+    """Maps a frame's own coordinates to its parent's: `rotation @ point + position`."""
+
+    position: Array  # (3,) float64
+    rotation: Array  # (3, 3) float64, in C order, so that kernels compile once
+
+    @staticmethod
+    def from_quaternion(
+        position: Iterable[float], quaternion: Iterable[float] = (0, 0, 0, 1)
+    ) -> "Pose":
+        """A pose from outside, with x y z w of any length; `InputError` if it is not valid."""
+        place, turn = [*map(float, position)], [*map(float, quaternion)]
+        if not all(map(math.isfinite, place + turn)):
+            raise InputError("a pose has a number that is not finite")
+        if max(map(abs, place + turn)) > LARGEST_NUMBER:
+            raise InputError(f"a pose has a number beyond {LARGEST_NUMBER:g}")
+        if math.hypot(*turn) < SHORTEST_QUATERNION:
+            raise InputError("a pose's quaternion is zero")
+        return Pose(np.array(place), matrix_from_quaternion(*turn))
+
+    @property
+    def quaternion(self) -> tuple[float, float, float, float]:
+        return quaternion_from_matrix(self.rotation)
+
+    def __matmul__(self, other: "Pose") -> "Pose":
+        position = self.rotation.dot(other.position) + self.position
+        return Pose(position, self.rotation.dot(other.rotation))
+
+    def inverse(self) -> "Pose":
+        return Pose(-self.position.dot(self.rotation), self.rotation.T.copy())
+
+    def apply(self, points: Array) -> Array:
+        """Points (..., 3) of this frame, in its parent."""
+        return points @ self.rotation.T + self.position
+
+    def unapply(self, points: Array) -> Array:
+        """Points (..., 3) of the parent, in this frame."""
+        return (points - self.position) @ self.rotation
+
+    def distance_to(self, other: "Pose") -> tuple[float, float]:
+        """How far apart two poses are, in metres and in radians."""
+        turn = rotvec_from_matrix(self.rotation.T.dot(other.rotation))
+        return math.dist(self.position, other.position), math.hypot(*turn)
+
+    def toward(self, other: "Pose", share: float) -> "Pose":
+        """The pose `share` of the way to another, by the shortest turn."""
+        turn = rotvec_from_matrix(self.rotation.T.dot(other.rotation))
+        position = self.position + share * (other.position - self.position)
+        return Pose(position, self.rotation.dot(matrix_from_rotvec(share * turn)))
+
+
+IDENTITY = Pose(np.zeros(3), np.eye(3))

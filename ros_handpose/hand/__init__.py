@@ -1,0 +1,1 @@
+"""Kinematic trees, and the human hand as one."""

@@ -1,0 +1,103 @@
+"""From 21 keypoints to the hand's frame, size and joint angles."""
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel
+from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
+from ros_handpose.geometry.pose import IDENTITY, Pose
+from ros_handpose.geometry.vectors import dot, scale, vector
+from ros_handpose.hand.human import HumanHand
+from ros_handpose.hand.tree import Points, Tree, forward, jacobians, locate
+from ros_handpose.tracking.samples import Side
+
+# A joint's radian counts as this many metres of keypoint error: it settles what keypoints can't.
+STIFFNESS = 0.004
+_LARGEST_STEP = 0.5
+
+
+def hand_frame(keypoints: Array, side: Side) -> Pose:
+    """x toward the middle knuckle, and z out of the back of the hand."""
+    x = keypoints[9] - keypoints[0]
+    z = np.cross(x, keypoints[5] - keypoints[17]) * (1 if side == "right" else -1)
+    x, z = x / np.linalg.norm(x), z / np.linalg.norm(z)
+    return Pose(
+        np.array(keypoints[0], float), np.column_stack([x, np.cross(z, x), z]).astype(float)
+    )
+
+
+def hand_length(keypoints: Array) -> float:
+    """Wrist to middle fingertip along the bones: the median over (..., 21, 3) keypoints."""
+    bones = np.diff(keypoints[..., [0, 9, 10, 11, 12], :], axis=-2)
+    return float(np.median(np.linalg.norm(bones, axis=-1).sum(-1)))
+
+
+def fit_joints(
+    hand: HumanHand,
+    keypoints: Array,
+    start: Array,
+    rest: Array | None = None,
+    weights: Array | None = None,
+    iterations: int = 8,
+) -> Array:
+    """The joints, within their limits, that best reach `keypoints` given in the hand frame.
+
+    Joints that the keypoints leave open go toward `rest`, which is straight by default.
+    """
+    return _fit(
+        hand.tree,
+        hand.keypoints,
+        np.ascontiguousarray(keypoints, float),
+        np.ones(len(keypoints)) if weights is None else weights,
+        start,
+        np.zeros_like(start) if rest is None else rest,
+        iterations,
+        IDENTITY.position,
+        IDENTITY.rotation,
+    )
+
+
+@kernel
+def _fit(
+    tree: Tree,
+    points: Points,
+    targets: Array,
+    weights: Array,
+    start: Array,
+    rest: Array,
+    iterations: int,
+    base_position: Array,
+    base_rotation: Array,
+) -> Array:
+    """Gauss-Newton on Σ w |point − target|² + STIFFNESS² |joints − rest|²."""
+    joints = start.copy()
+    for _ in range(iterations):
+        links = forward(tree, joints, base_position, base_rotation)
+        errors, slopes = locate(links, points) - targets, jacobians(tree, links, points)
+        gradient, hessian = _normal_equations(errors, slopes, weights)
+        for m in range(len(joints)):
+            gradient[m] += STIFFNESS**2 * (joints[m] - rest[m])
+            hessian[m, m] += STIFFNESS**2
+            limit = tree.lower[m] if gradient[m] > 0 else tree.upper[m]
+            if joints[m] == limit:  # held there, so the others must make up for it
+                hessian[m, m] += 1e3
+        factor_in_place(hessian)
+        solve_factored(hessian, gradient)
+        for m in range(len(joints)):
+            step = min(max(gradient[m], -_LARGEST_STEP), _LARGEST_STEP)
+            joints[m] = min(max(joints[m] - step, tree.lower[m]), tree.upper[m])
+    return joints
+
+
+@kernel
+def _normal_equations(errors: Array, slopes: Array, weights: Array) -> tuple[Array, Array]:
+    """Jᵀ W e and Jᵀ W J."""
+    count = slopes.shape[1]
+    gradient, hessian = np.zeros(count), np.zeros((count, count))
+    for i in range(len(errors)):
+        for m in range(count):
+            slope = scale(vector(slopes[i, m]), weights[i])
+            if dot(slope, slope) > 0:
+                gradient[m] += dot(slope, vector(errors[i]))
+                for n in range(count):
+                    hessian[m, n] += dot(slope, vector(slopes[i, n]))
+    return gradient, hessian

@@ -1,0 +1,23 @@
+"""What the intent stage hands to the contact stage."""
+
+from dataclasses import dataclass
+
+from ros_handpose.arrays import Array
+from ros_handpose.scene.snapshot import ObjectKey
+from ros_handpose.tracking.samples import Side, TrackedPose
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """A Gaussian over the hand's joints, for one wrist pose."""
+
+    side: Side
+    wrist: TrackedPose
+    hand_length: float
+    joints: Array  # (22,) the mean, within the joint limits
+    precision: Array  # (22, 22) the inverse covariance
+    hold: float  # the probability that the hand means to hold something now
+    target: ObjectKey | None = None
+    target_confidence: float = 0.0
+    grip: float | None = None  # the trigger, where there is one
+    fingers: Array | None = None  # (21, 3) tracked keypoints in the hand frame, while followed

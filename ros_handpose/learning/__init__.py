@@ -1,0 +1,1 @@
+"""Data sets, synthesis, training and evaluation. The only place that imports torch."""

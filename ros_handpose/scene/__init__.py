@@ -1,0 +1,1 @@
+"""Known objects and depth clouds behind one distance query."""

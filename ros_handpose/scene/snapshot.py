@@ -1,0 +1,69 @@
+"""The scene at one moment, as the other stages see it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.scene.shapes import Shape
+
+ObjectKey = tuple[str, int]  # a marker's namespace and id
+Colour = tuple[float, float, float, float]
+
+STATIC_NAMESPACE = "static"
+CLOUD_NAMESPACE = "cloud"
+FOREVER = 2**63 - 1
+GREY: Colour = (0.7, 0.7, 0.7, 1.0)
+
+
+@dataclass(frozen=True, slots=True)
+class SceneObject:
+    key: ObjectKey
+    shape: Shape
+    pose: Pose  # where its source last put it
+    revision: int = 0  # grows whenever its source puts it somewhere new
+    tracked_until: int = 0  # until this stamp, its source dictates its motion even in a hand
+    expires: int = FOREVER
+    colour: Colour = GREY
+
+    @property
+    def static(self) -> bool:
+        """Never picked up."""
+        return self.key[0] == STATIC_NAMESPACE
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Where a hand has moved an object. It stands until the object's source moves it again."""
+
+    pose: Pose
+    revision: int  # the object's, when the hand moved it
+    held: bool  # then it stands whatever the source says
+
+
+Placements = Mapping[ObjectKey, Placement]
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    objects: tuple[SceneObject, ...] = ()
+
+    def at(self, stamp: int) -> "Scene":
+        """Without the objects that have expired."""
+        alive = tuple(item for item in self.objects if stamp < item.expires)
+        return self if len(alive) == len(self.objects) else Scene(alive)
+
+    def placed(self, placements: Placements) -> "Scene":
+        """With the objects where the hands have put them."""
+        if not placements:
+            return self
+        return Scene(tuple(_placed(item, placements.get(item.key)) for item in self.objects))
+
+    def index(self, key: ObjectKey | None) -> int:
+        """An object's place in `objects`, or -1."""
+        return next((i for i, item in enumerate(self.objects) if item.key == key), -1)
+
+
+def _placed(item: SceneObject, placement: Placement | None) -> SceneObject:
+    if placement is None or not (placement.held or placement.revision == item.revision):
+        return item
+    return replace(item, pose=placement.pose)

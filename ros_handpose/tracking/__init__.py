@@ -1,0 +1,1 @@
+"""Tracker input: device conventions, frames, stamps, loss and recovery."""

@@ -1,0 +1,27 @@
+"""What the trackers give the stages. Stamps are whole nanoseconds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ros_handpose.geometry.pose import Pose
+
+Side = Literal["left", "right"]
+Tracker = Literal["head", "left", "right"]
+TrackingState = Literal["tracked", "frozen", "jumped", "lost"]
+Status = dict[str, str | float]  # a stage's rows in /diagnostics
+
+SIDES: tuple[Side, Side] = ("left", "right")
+SECOND = 10**9
+GAP = SECOND  # a silence this long ends a grasp and the motion history
+
+
+@dataclass(frozen=True, slots=True)
+class TrackedPose:
+    """One valid pose of the head or a hand: canonical axes, world frame."""
+
+    stamp: int  # outputs carry it
+    tracker: Tracker
+    pose: Pose
+    elapsed: float  # seconds since this tracker's last pose; always above zero
+    fresh: bool  # the first pose, or the first after a gap or a step back in time
+    state: TrackingState = "tracked"
