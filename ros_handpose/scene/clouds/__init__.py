@@ -1,0 +1,1 @@
+"""From depth clouds to solid objects that keep their identities."""
