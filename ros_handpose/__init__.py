@@ -1,1 +1,3 @@
-"""Arms and grasping hands from three tracked poses and the scene."""
+"""Arms and fingers from three tracked poses and the scene's geometry."""
+
+__version__ = "0.1.0"

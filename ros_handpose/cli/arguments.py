@@ -1,0 +1,55 @@
+"""Arguments that several commands share."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ros_handpose.errors import SettingError
+
+if TYPE_CHECKING:
+    from ros_handpose.settings import Settings
+
+
+def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a YAML file of settings")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a setting, which wins over --config",
+    )
+
+
+def add_remap_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--remap",
+        action="append",
+        default=[],
+        metavar="FROM:=TO",
+        help="use the topic TO in place of FROM",
+    )
+
+
+def settings_from(args: argparse.Namespace) -> "Settings":
+    from ros_handpose.settings import Settings
+
+    settings = Settings().with_file(args.config) if args.config else Settings()
+    return settings.with_values(_pairs(args.set, "=", "--set takes NAME=VALUE"))
+
+
+def remaps_from(args: argparse.Namespace) -> dict[str, str]:
+    remaps = _pairs(args.remap, ":=", "--remap takes FROM:=TO")
+    if not all(remaps.values()):
+        raise SettingError("--remap takes FROM:=TO, and TO is empty")
+    return remaps
+
+
+def _pairs(words: list[str], separator: str, usage: str) -> dict[str, str]:
+    pairs = {}
+    for word in words:
+        name, found, value = word.partition(separator)
+        if not found or not name:
+            raise SettingError(f"{usage}, not {word!r}")
+        pairs[name.removesuffix(":").strip()] = value
+    return pairs

@@ -1,0 +1,1 @@
+"""Convert logs and data sets."""

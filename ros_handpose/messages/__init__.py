@@ -1,0 +1,1 @@
+"""The core's types to and from ROS messages, for rclpy and for bags alike."""
