@@ -1,0 +1,1 @@
+"""Torso, shoulders and elbows from the poses of the head and the hands."""

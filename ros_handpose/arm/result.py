@@ -1,0 +1,20 @@
+"""What the arm stage publishes."""
+
+from dataclasses import dataclass
+
+from ros_handpose.arm.sizes import BodySizes
+from ros_handpose.geometry.pose import Pose
+
+
+@dataclass(frozen=True, slots=True)
+class BodyFrames:
+    """The frames that one tracker pose gives, in the world, by unprefixed name.
+
+    The head gives `head`, and `torso`, which lies midway between the shoulders. A hand gives
+    `{side}_shoulder`, `_elbow`, `_forearm` and `_wrist`. The first three have x along the bone;
+    `_forearm` lies halfway along it, and has half of the twist between elbow and wrist.
+    """
+
+    stamp: int
+    poses: dict[str, Pose]
+    sizes: BodySizes

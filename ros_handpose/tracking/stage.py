@@ -1,0 +1,58 @@
+"""The first stage: a device's poses become canonical, timed and checked ones."""
+
+import logging
+
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.tracking.devices import Device
+from ros_handpose.tracking.recovery import Recovery
+from ros_handpose.tracking.samples import SECOND, SIDES, Status, TrackedPose, Tracker
+from ros_handpose.tracking.stage_settings import TrackingSettings
+from ros_handpose.tracking.timeline import Timeline
+
+TRACKERS: tuple[Tracker, ...] = ("head", *SIDES)
+RATE_MEMORY = 1.0  # seconds
+
+_log = logging.getLogger(__name__)
+
+
+class TrackingStage:
+    """Answers every pose. Each tracker is judged alone, so a fault in one leaves the others be."""
+
+    def __init__(self, settings: TrackingSettings, device: Device) -> None:
+        self._settings = settings
+        self._device = device
+        self._timelines = {tracker: Timeline(settings.stamps) for tracker in TRACKERS}
+        self._recoveries = {tracker: Recovery(settings) for tracker in TRACKERS}
+        self._windows = dict.fromkeys(TRACKERS, (0.0, 0.0))  # fading counts of poses and seconds
+        self._rewinds = 0
+
+    def step(self, tracker: Tracker, stamp: int, pose: Pose, arrival: int) -> TrackedPose:
+        """`stamp` is the message's own, and `arrival` is when it came, on this machine's clock."""
+        timeline, recovery = self._timelines[tracker], self._recoveries[tracker]
+        tick = timeline.tick(stamp, arrival)
+        if timeline.rewinds > self._rewinds:
+            self._rewinds = timeline.rewinds
+            _log.warning("time went back, as in a looping bag: the motion history starts afresh")
+        shown = recovery.step(self._device.to_canonical(tracker, pose), tick)
+        if not tick.fresh:
+            poses, seconds = self._windows[tracker]
+            kept = 1.0 - tick.elapsed / RATE_MEMORY
+            self._windows[tracker] = poses * kept + 1.0, seconds * kept + tick.elapsed
+        return TrackedPose(tick.stamp, tracker, shown, tick.elapsed, tick.fresh, recovery.state)
+
+    def status(self, now: int) -> Status:
+        """Each tracker's state, rate and faults so far. `now` is on the clock of the arrivals."""
+        rows: Status = {}
+        for tracker, timeline in self._timelines.items():
+            if timeline.arrival is None:
+                rows[tracker] = "absent"
+                continue
+            lost = now - timeline.arrival > self._settings.lost_after * SECOND
+            poses, seconds = self._windows[tracker]
+            rows[tracker] = "lost" if lost else self._recoveries[tracker].state
+            rows[f"{tracker} rate"] = 0.0 if lost or not poses else round(poses / seconds, 1)
+            rows[f"{tracker} jumps"] = self._recoveries[tracker].jumps
+            rows[f"{tracker} replaced stamps"] = timeline.replaced
+            rows[f"{tracker} late poses"] = timeline.late
+        rows["steps back in time"] = self._rewinds
+        return rows
