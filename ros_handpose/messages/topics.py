@@ -1,0 +1,80 @@
+"""The public topics. Names without a leading slash follow the node's namespace."""
+
+from typing import NamedTuple
+
+from ros_handpose.tracking.samples import SIDES, Side, Tracker
+
+
+class Topic(NamedTuple):
+    name: str
+    kind: str  # a full type name
+    latched: bool = False
+
+
+Outgoing = tuple[Topic, bytes]
+
+POSE = "geometry_msgs/msg/PoseStamped"
+POSE_ARRAY = "geometry_msgs/msg/PoseArray"
+JOINT_STATE = "sensor_msgs/msg/JointState"
+CLOUD = "sensor_msgs/msg/PointCloud2"
+MARKER_ARRAY = "visualization_msgs/msg/MarkerArray"
+STRING = "std_msgs/msg/String"
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
+
+
+def per_side(name: str, kind: str, latched: bool = False) -> dict[Side, Topic]:
+    return {side: Topic(name.format(side=side), kind, latched) for side in SIDES}
+
+
+TF = Topic("/tf", TRANSFORMS)
+TF_STATIC = Topic("/tf_static", TRANSFORMS, latched=True)
+DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray")
+
+TRACKER: dict[Tracker, Topic] = {
+    "head": Topic("tracker/head", POSE),
+    "left": Topic("tracker/left_hand", POSE),
+    "right": Topic("tracker/right_hand", POSE),
+}
+GRIP = per_side("tracker/{side}_hand/grip", "std_msgs/msg/Float32")
+JOY = per_side("tracker/{side}_hand/joy", "sensor_msgs/msg/Joy")
+TRACKED_KEYPOINTS = per_side("tracker/{side}_hand/keypoints", POSE_ARRAY)
+OBJECT_GOAL = per_side("handpose/{side}/object_goal", POSE)
+SCENE_POINTS = Topic("scene/points", CLOUD)
+SCENE_OBJECTS = Topic("scene/objects", MARKER_ARRAY, latched=True)
+
+INTENT = per_side("handpose/{side}/intent", JOINT_STATE)
+JOINT_STATES = per_side("handpose/{side}/joint_states", JOINT_STATE)
+KEYPOINTS = per_side("handpose/{side}/keypoints", POSE_ARRAY)
+CONTACTS = per_side("handpose/{side}/contacts", CLOUD)
+OBJECT_POSE = per_side("handpose/{side}/object_pose", POSE)
+TARGET = per_side("handpose/{side}/target", "visualization_msgs/msg/Marker")
+DESCRIPTION = per_side("handpose/{side}/robot_description", STRING, latched=True)
+OBJECTS = Topic("handpose/objects", MARKER_ARRAY)
+MARKERS = Topic("handpose/markers", MARKER_ARRAY)
+
+ROBOT_JOINT_STATES = per_side("handpose/{side}/robot/joint_states", JOINT_STATE)
+ROBOT_PALM_POSE = per_side("handpose/{side}/robot/palm_pose", POSE)
+ROBOT_STATE = per_side("handpose/{side}/robot/state", STRING, latched=True)
+
+INPUTS = (
+    TF_STATIC,
+    TF,
+    SCENE_OBJECTS,
+    SCENE_POINTS,
+    *(topic for group in (GRIP, JOY, TRACKED_KEYPOINTS, OBJECT_GOAL) for topic in group.values()),
+    *TRACKER.values(),
+)
+_SIDED_OUTPUTS = (INTENT, JOINT_STATES, KEYPOINTS, CONTACTS, OBJECT_POSE, TARGET, DESCRIPTION)
+_ROBOT_OUTPUTS = (ROBOT_JOINT_STATES, ROBOT_PALM_POSE, ROBOT_STATE)
+OUTPUTS = (
+    TF,
+    DIAGNOSTICS,
+    OBJECTS,
+    MARKERS,
+    *(topic for group in _SIDED_OUTPUTS + _ROBOT_OUTPUTS for topic in group.values()),
+)
+
+
+def absolute(name: str) -> str:
+    """A name as the root namespace resolves it."""
+    return "/" + name.lstrip("/")

@@ -1,0 +1,108 @@
+"""The bytes of the per-frame messages, made by writing numbers into a template.
+
+Building a message object by object costs more than a stage's whole step.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.errors import InputError
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.messages import types
+from ros_handpose.messages.types import Message
+from ros_handpose.tracking.samples import SECOND
+
+ENCAPSULATION = 4  # bytes before the body, from whose start CDR aligns every number
+LATEST_STAMP = 2**31 * SECOND - 1
+
+_MARK_SECONDS = 0x7A5C3E19  # no text or length looks like these two
+_MARK_NUMBER = 7.123456789e200
+
+
+class Template:
+    """A message whose stamps and float64 numbers change, and whose layout doesn't."""
+
+    def __init__(self, build: Callable[[int, Array], Message], count: int) -> None:
+        """`build(stamp, numbers)` makes the message from `count` numbers."""
+        marks = _MARK_NUMBER * (1 + np.arange(count))
+        self._bytes = bytearray(types.serialize(build(_MARK_SECONDS * SECOND, marks)))
+        body = len(self._bytes) - ENCAPSULATION
+        self._words = np.frombuffer(self._bytes, "<i4", body // 4, ENCAPSULATION)
+        self._numbers = np.frombuffer(self._bytes, "<f8", body // 8, ENCAPSULATION)
+        self._seconds = np.flatnonzero(self._words == _MARK_SECONDS)
+        self._nanoseconds = self._seconds + 1
+        self._slots = np.array([np.flatnonzero(self._numbers == mark)[0] for mark in marks], int)
+
+    def fill(self, stamp: int, numbers: Array | Sequence[float]) -> bytes:
+        values = np.asarray(numbers).ravel()
+        if not values.dot(values) < np.inf:
+            raise InputError("a result is not finite, and was not published")
+        self._words[self._seconds], self._words[self._nanoseconds] = divmod(stamp, SECOND)
+        self._numbers[self._slots] = values
+        return bytes(self._bytes)
+
+
+def pose_numbers(pose: Pose) -> list[float]:
+    return [*pose.position.tolist(), *pose.quaternion]
+
+
+def pose_bytes(stamp: int, frame: str, pose: Pose) -> bytes:
+    """A PoseStamped."""
+    return _pose_template(frame).fill(stamp, pose_numbers(pose))
+
+
+def points_bytes(stamp: int, frame: str, points: Array) -> bytes:
+    """A PoseArray of (N, 3) positions."""
+    return _points_template(frame, len(points)).fill(stamp, points)
+
+
+def joint_state_bytes(stamp: int, names: tuple[str, ...], positions: Array) -> bytes:
+    return _joint_state_template(names).fill(stamp, positions)
+
+
+def transforms_bytes(
+    stamp: int, edges: tuple[tuple[str, str], ...], numbers: Array | Sequence[float]
+) -> bytes:
+    """A TFMessage: for each (parent, child), a position and a quaternion among `numbers`."""
+    return _transforms_template(edges).fill(stamp, numbers)
+
+
+def string_bytes(text: str) -> bytes:
+    return types.serialize(types.message("std_msgs/String", data=text))
+
+
+@lru_cache(maxsize=16)
+def _pose_template(frame: str) -> Template:
+    def build(stamp: int, numbers: Array) -> Message:
+        pose = types.pose_from_numbers(numbers[:3], numbers[3:])
+        header = types.header(stamp, frame)
+        return types.message("geometry_msgs/PoseStamped", header=header, pose=pose)
+
+    return Template(build, 7)
+
+
+@lru_cache(maxsize=16)
+def _points_template(frame: str, count: int) -> Template:
+    return Template(
+        lambda stamp, numbers: types.pose_array(stamp, frame, numbers.reshape(-1, 3)), 3 * count
+    )
+
+
+@lru_cache(maxsize=16)
+def _joint_state_template(names: tuple[str, ...]) -> Template:
+    return Template(lambda stamp, numbers: types.joint_state(stamp, names, numbers), len(names))
+
+
+@lru_cache(maxsize=32)
+def _transforms_template(edges: tuple[tuple[str, str], ...]) -> Template:
+    def build(stamp: int, numbers: Array) -> Message:
+        transforms = [
+            types.transform_stamped(stamp, parent, child, row[:3], row[3:])
+            for (parent, child), row in zip(edges, numbers.reshape(-1, 7), strict=True)
+        ]
+        return types.message("tf2_msgs/TFMessage", transforms=transforms)
+
+    return Template(build, 7 * len(edges))
