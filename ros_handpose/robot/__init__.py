@@ -1,0 +1,1 @@
+"""Robot hands: what a URDF holds, following the operator, grasping and safety."""
