@@ -33,6 +33,7 @@ class HandState:
     held: ObjectKey | None
     object_pose: Pose | None  # of the held object
     placements: dict[ObjectKey, Placement]  # every object that either hand has moved
+    closing_on: ObjectKey | None = None  # what the fingers are drawn to, held yet or not
 
     @property
     def stamp(self) -> int:

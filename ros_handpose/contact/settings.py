@@ -2,9 +2,22 @@
 
 from dataclasses import dataclass
 
+from ros_handpose.contact.rig import LARGEST_YIELD
 from ros_handpose.options import setting
 
 
 @dataclass(frozen=True)
 class ContactSettings:
     enabled: bool = setting(True, "False publishes the intent pose as the final one.")
+    friction: float = setting(
+        1.0, "Between skin and objects; it decides which contacts can hold.", limits=(0.05, 3.0)
+    )
+    wrist_yield: float = setting(
+        LARGEST_YIELD,
+        "How far the shown wrist may leave the tracked one, in metres.",
+        limits=(0.0, LARGEST_YIELD),
+    )
+    iterations: int = setting(24, "The most BFGS steps in one solve.", limits=(1, 1000))
+    realism: float = setting(
+        1.0, "The weight of the intent model's density against slip.", limits=(0.0, 100.0)
+    )

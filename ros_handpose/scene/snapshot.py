@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.scene.shapes import Shape
+from ros_handpose.tracking.samples import TrackedPose
 
 ObjectKey = tuple[str, int]  # a marker's namespace and id
 Colour = tuple[float, float, float, float]
@@ -37,7 +38,10 @@ class Placement:
 
     pose: Pose
     revision: int  # the object's, when the hand moved it
-    held: bool  # then it stands whatever the source says
+    held: bool  # then it stands whatever the source says, unless it follows the source
+    follows_source: bool = False  # held, and moved by its own tracked pose
+    carrier: str = ""  # the side of the hand whose wrist moves it
+    in_wrist: Pose | None = None  # its pose in that wrist's frame
 
 
 Placements = Mapping[ObjectKey, Placement]
@@ -52,18 +56,24 @@ class Scene:
         alive = tuple(item for item in self.objects if stamp < item.expires)
         return self if len(alive) == len(self.objects) else Scene(alive)
 
-    def placed(self, placements: Placements) -> "Scene":
-        """With the objects where the hands have put them."""
+    def placed(self, placements: Placements, wrist: TrackedPose | None = None) -> "Scene":
+        """With the objects where the hands have put them, and what `wrist` carries moved along."""
         if not placements:
             return self
-        return Scene(tuple(_placed(item, placements.get(item.key)) for item in self.objects))
+        return Scene(tuple(_placed(item, placements.get(item.key), wrist) for item in self.objects))
 
     def index(self, key: ObjectKey | None) -> int:
         """An object's place in `objects`, or -1."""
         return next((i for i, item in enumerate(self.objects) if item.key == key), -1)
 
 
-def _placed(item: SceneObject, placement: Placement | None) -> SceneObject:
-    if placement is None or not (placement.held or placement.revision == item.revision):
+def _placed(
+    item: SceneObject, placement: Placement | None, wrist: TrackedPose | None
+) -> SceneObject:
+    if placement is None or placement.follows_source:
         return item
+    if not placement.held and placement.revision != item.revision:
+        return item
+    if wrist and not wrist.fresh and wrist.tracker == placement.carrier and placement.in_wrist:
+        return replace(item, pose=wrist.pose @ placement.in_wrist)
     return replace(item, pose=placement.pose)

@@ -1,0 +1,143 @@
+"""BFGS on the contact objective, started from the Gauss-Newton Hessian.
+
+Contacts are thousands of times stiffer than realism, so BFGS from the identity would spend
+hundreds of steps on learning that. The updates then account for what Gauss-Newton leaves out.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.contact.objective import Workspace, curvature, evaluate, workspace
+from ros_handpose.contact.problem import Problem
+from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
+from ros_handpose.geometry.vectors import norm, scale, store, vector
+from ros_handpose.hand.tree import Tree
+
+TOLERANCE = 0.01  # of the cost that a step promises to save
+RESTART_AFTER = 4  # updates; by then other spheres touch, and a new Hessian is worth more
+LARGEST_STEP = 0.08  # of a motor's range, so that no finger jumps through a thin wall
+_SUFFICIENT_DECREASE = 1e-4
+_MOST_BACKTRACKS = 8
+
+
+class Solution(NamedTuple):
+    motors: Array  # within their limits, converged or not
+    cost: float
+    iterations: int
+    converged: bool
+
+
+class _Memory(NamedTuple):
+    """The BFGS updates since the last restart."""
+
+    steps: Array  # (RESTART_AFTER, M)
+    changes: Array  # (RESTART_AFTER, M) of the gradient
+    shares: Array  # (RESTART_AFTER,) scratch
+
+
+@kernel
+def solve(problem: Problem, start: Array, most_iterations: int) -> Solution:
+    """Every step lowers the cost, so stopping early still gives a pose no worse than `start`."""
+    size, work = len(start), workspace(problem, start)
+    memory = _Memory(
+        np.empty((RESTART_AFTER, size)), np.empty((RESTART_AFTER, size)), np.empty(RESTART_AFTER)
+    )
+    motors, gradient = start.copy(), np.empty(size)
+    trial, trial_gradient, descent = np.empty(size), np.empty(size), np.empty(size)
+    cost = evaluate(problem, work, motors, gradient)
+    factor, updates, iterations, converged = problem.prior.precision, 0, 0, False
+    while iterations < most_iterations and not converged:
+        if updates == 0:
+            factor = curvature(problem, work, motors)
+            factor_in_place(factor)
+        _descent(factor, memory, updates, gradient, descent)
+        slope = _inner(gradient, descent)
+        if -0.5 * slope < TOLERANCE:
+            converged = True
+            break
+        iterations += 1
+        reached = _search(problem, work, motors, descent, cost, slope, trial, trial_gradient)
+        if not reached < cost:
+            # At a crease of the distance field no step helps; a fresh Hessian gets one more try.
+            converged, updates = updates == 0, 0
+            evaluate(problem, work, motors, gradient)
+            continue
+        for m in range(size):
+            memory.steps[updates, m] = trial[m] - motors[m]
+            memory.changes[updates, m] = trial_gradient[m] - gradient[m]
+        bends_up = _inner(memory.steps[updates], memory.changes[updates]) > 1e-12
+        updates = (updates + 1) % RESTART_AFTER if bends_up else 0
+        motors, trial, gradient, trial_gradient = trial, motors, trial_gradient, gradient
+        cost = reached
+    _clamp(problem.tree, motors)
+    return Solution(motors, cost, iterations, converged)
+
+
+@leaf_kernel
+def _descent(factor: Array, memory: _Memory, updates: int, gradient: Array, out: Array) -> None:
+    """−H⁻¹ g by the two-loop recursion, which applies the updates without forming H⁻¹."""
+    for m in range(len(out)):
+        out[m] = -gradient[m]
+    for i in range(updates - 1, -1, -1):
+        step, change = memory.steps[i], memory.changes[i]
+        memory.shares[i] = _inner(step, out) / _inner(step, change)
+        _add_scaled(out, change, -memory.shares[i])
+    solve_factored(factor, out)
+    for i in range(updates):
+        step, change = memory.steps[i], memory.changes[i]
+        _add_scaled(out, step, memory.shares[i] - _inner(change, out) / _inner(step, change))
+
+
+@leaf_kernel
+def _search(
+    problem: Problem,
+    work: Workspace,
+    motors: Array,
+    descent: Array,
+    cost: float,
+    slope: float,
+    trial: Array,
+    trial_gradient: Array,
+) -> float:
+    """Backtrack along `descent` until the cost falls enough; infinity if it never does."""
+    length, tree = 1.0, problem.tree
+    for m in range(len(motors)):
+        longest = LARGEST_STEP * (tree.upper[m] - tree.lower[m])
+        if abs(descent[m]) * length > longest > 0:
+            length = longest / abs(descent[m])
+    for _ in range(_MOST_BACKTRACKS):
+        for m in range(len(motors)):
+            trial[m] = motors[m] + length * descent[m]
+        reached = evaluate(problem, work, trial, trial_gradient)
+        if reached <= cost + _SUFFICIENT_DECREASE * length * slope:
+            return reached
+        parabola = -0.5 * slope * length / (reached - cost - slope * length)
+        length *= min(max(parabola, 0.3), 0.6)
+    return math.inf
+
+
+@leaf_kernel
+def _clamp(tree: Tree, motors: Array) -> None:
+    """The walls are springs, which give a little. The limits don't."""
+    for m in range(len(motors)):
+        motors[m] = min(max(motors[m], tree.lower[m]), tree.upper[m])
+    slide = norm(vector(motors))
+    if slide > tree.upper[0]:
+        store(motors, scale(vector(motors), tree.upper[0] / slide))
+
+
+@leaf_kernel
+def _inner(a: Array, b: Array) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@leaf_kernel
+def _add_scaled(target: Array, values: Array, factor: float) -> None:
+    for i in range(len(target)):
+        target[i] += factor * values[i]

@@ -1,0 +1,47 @@
+"""Whether contacts could hold an object, given friction."""
+
+import numpy as np
+from scipy.optimize import nnls
+
+from ros_handpose.arrays import Array, kernel
+from ros_handpose.geometry.vectors import add, cross, scale, store, sub, turn, unit, vector
+
+CONE_EDGES = 6
+LEVER = 0.05  # moments count as forces at this arm
+IMBALANCE = 0.06  # of the squeeze, which soft pads make up for
+
+
+def could_hold(points: Array, normals: Array, friction: float) -> bool:
+    """Whether the contacts can squeeze: forces inside their friction cones that cancel out.
+
+    A squeeze can be made as strong as any weight demands. It is found by non-negative least
+    squares on the cones' edges, with their shares summing to one.
+    """
+    if len(points) < 2:
+        return False
+    edges = _cone_wrenches(points, normals, friction)
+    try:
+        _, residual = nnls(edges, np.array([0, 0, 0, 0, 0, 0, 1.0]), maxiter=200)
+    except (RuntimeError, ValueError):  # SciPy gives up on some degenerate sets
+        return False
+    return bool(residual < IMBALANCE)
+
+
+@kernel
+def _cone_wrenches(points: Array, normals: Array, friction: float) -> Array:
+    """Force, moment and a one, for each edge of each cone: (7, contacts × edges)."""
+    wrenches = np.ones((7, len(points) * CONE_EDGES))
+    middle = (0.0, 0.0, 0.0)
+    for point in points:
+        middle = add(middle, scale(vector(point), 1.0 / len(points)))
+    for i in range(len(points)):
+        normal, arm = vector(normals[i]), sub(vector(points[i]), middle)
+        # The first edge leans toward the middle, which is where a squeeze is directed.
+        side = unit(cross(normal, add(arm, (1e-7, 2e-7, 3e-7))))
+        inward = scale(cross(normal, side), friction)
+        for edge in range(CONE_EDGES):
+            angle, column = 2 * np.pi * edge / CONE_EDGES, i * CONE_EDGES + edge
+            force = sub(turn(inward, normal, np.cos(angle), np.sin(angle)), normal)
+            store(wrenches[:, column], force)
+            store(wrenches[3:, column], scale(cross(arm, force), 1.0 / LEVER))
+    return wrenches

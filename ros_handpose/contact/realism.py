@@ -1,0 +1,34 @@
+"""The prior of one frame: the intent's Gaussian, a wrist that resists yielding, and damping."""
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel
+from ros_handpose.contact.problem import Prior
+from ros_handpose.contact.rig import WRIST_MOTORS
+
+WRIST_SLIDE_SPREAD = 0.003
+WRIST_TURN_SPREAD = 0.03
+WRIST_SETTLING = 0.08  # seconds in which a yield fades
+FINGER_SETTLING = 0.02
+
+
+@kernel
+def damped_prior(joints: Array, precision: Array, correction: Array, elapsed: float) -> Prior:
+    """A prior over the wrist's motors and the hand's, in which last frame's correction fades.
+
+    With c = q − μ, it is ½ cᵀΛc + ½ (τ/Δt) (c − c′)ᵀΛ(c − c′): a damper on the correction
+    alone, so a free hand follows the intent without lag, and alike at every rate.
+    """
+    size = WRIST_MOTORS + len(joints)
+    prior = Prior(np.empty(size), np.zeros((size, size)))
+    for m in range(WRIST_MOTORS):
+        spread = WRIST_SLIDE_SPREAD if m < 3 else WRIST_TURN_SPREAD
+        prior.mean[m] = correction[m] * WRIST_SETTLING / (WRIST_SETTLING + elapsed)
+        prior.precision[m, m] = (1 + WRIST_SETTLING / elapsed) / spread**2
+    kept = FINGER_SETTLING / (FINGER_SETTLING + elapsed)
+    for j in range(len(joints)):
+        m = WRIST_MOTORS + j
+        prior.mean[m] = joints[j] + kept * correction[m]
+        for k in range(len(joints)):
+            prior.precision[m, WRIST_MOTORS + k] = precision[j, k] / (1 - kept)
+    return prior

@@ -1,0 +1,100 @@
+"""A hand as the solver sees it: any tree and skin, hung from a wrist that can yield."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.geometry.pose import IDENTITY
+from ros_handpose.hand.skin import PALM, Skin
+from ros_handpose.hand.tree import Joint, Points, Tree, build_tree, forward, locate
+
+WRIST_MOTORS = 6  # slides along x, y and z, then turns about them; as many links precede the hand's
+LARGEST_YIELD = 0.02
+LARGEST_YIELD_TURN = 0.25
+PALM_PATCHES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    tree: Tree  # the wrist's motors first, then the hand's
+    skin: Skin
+    patch: Array  # (S,) a patch is a finger's link or a part of the palm, with one contact at most
+    patch_finger: Array  # (P,)
+    patch_is_pad: Array  # (P,) bool
+    pairs: Array  # (N, 2) spheres of different fingers that may not overlap
+    motor_finger: Array  # (M,) a finger that the motor moves, or PALM
+    knuckles: Array  # (F, 3) where each finger starts, in the hand's base
+    finger_lengths: Array  # (F,)
+    reach: float  # from the base, beyond which the skin never gets
+
+    @property
+    def fingers(self) -> int:
+        return len(self.knuckles)
+
+    @staticmethod
+    def from_hand(tree: Tree, skin: Skin, largest_yield: float = LARGEST_YIELD) -> "Rig":
+        rest = np.clip(0.0, tree.lower, tree.upper)
+        links = forward(tree, rest, IDENTITY.position, IDENTITY.rotation)
+        centres = locate(links, Points(skin.link, skin.local))
+        chains = [_chain(tree, skin, finger) for finger in range(skin.finger.max() + 1)]
+        motor_finger = np.full(WRIST_MOTORS + len(tree.lower), PALM)
+        lengths = []
+        for finger, chain in enumerate(chains):
+            motor_finger[WRIST_MOTORS + tree.motor[np.array(chain) - 1]] = finger
+            path = np.vstack([links.position[chain], centres[skin.finger == finger][-1]])
+            lengths.append(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
+        knuckles = links.position[[chain[0] for chain in chains]]
+        patch, first = _patches(skin)
+        furthest = (np.linalg.norm(knuckles, axis=1) + lengths).max()
+        return Rig(
+            _floating(tree, largest_yield),
+            skin._replace(link=skin.link + WRIST_MOTORS),
+            patch,
+            skin.finger[first],
+            skin.pad[first],
+            _pairs(skin, centres),
+            motor_finger,
+            knuckles,
+            np.array(lengths),
+            float(furthest + skin.radius.max() + largest_yield),
+        )
+
+
+def _floating(tree: Tree, largest_yield: float) -> Tree:
+    joints = [Joint(j, IDENTITY, np.eye(3)[j % 3], j, j < 3) for j in range(WRIST_MOTORS)]
+    slide = max(largest_yield, 1e-6)  # the solver scales its steps by each motor's range
+    limits = np.repeat([slide, LARGEST_YIELD_TURN * slide / LARGEST_YIELD], 3)
+    shifted = tree._replace(parent=tree.parent + WRIST_MOTORS, motor=tree.motor + WRIST_MOTORS)
+    wrist = build_tree(joints, -limits, limits)
+    return Tree(*(np.concatenate(parts) for parts in zip(wrist, shifted, strict=True)))
+
+
+def _chain(tree: Tree, skin: Skin, finger: int) -> list[int]:
+    """A finger's links, base to tip, without those that also carry another finger."""
+
+    def ancestors(number: int) -> list[int]:
+        links = [int(skin.link[skin.finger == number][-1])]
+        while tree.parent[links[-1] - 1] > 0:
+            links.append(int(tree.parent[links[-1] - 1]))
+        return links[::-1]
+
+    others = [ancestors(other) for other in range(skin.finger.max() + 1) if other != finger]
+    return [link for link in ancestors(finger) if not any(link in chain for chain in others)]
+
+
+def _patches(skin: Skin) -> tuple[Array, Array]:
+    """The patch of each sphere, and the first sphere of each patch."""
+    keys = 2 * skin.link + skin.pad
+    palm = np.flatnonzero(skin.finger == PALM)
+    keys[palm] = -1 - np.arange(len(palm)) * PALM_PATCHES // max(len(palm), 1)
+    _, first, patch = np.unique(keys, return_index=True, return_inverse=True)
+    return patch, first
+
+
+def _pairs(skin: Skin, centres: Array) -> Array:
+    """Spheres that overlap at rest stand for shapes that don't, and are left out."""
+    a, b = np.triu_indices(len(centres), 1)
+    apart = np.linalg.norm(centres[a] - centres[b], axis=1) > skin.radius[a] + skin.radius[b]
+    fingers = (skin.finger[a] != skin.finger[b]) & (skin.finger[a] != PALM)
+    return np.column_stack([a, b])[apart & fingers & (skin.finger[b] != PALM)].copy()

@@ -1,0 +1,70 @@
+"""The contact stage: both hands, and the objects that they move."""
+
+import math
+
+import numpy as np
+
+from ros_handpose.contact.carrying import Carrying
+from ros_handpose.contact.hand import ContactHand
+from ros_handpose.contact.result import Contacts, HandState
+from ros_handpose.contact.settings import ContactSettings
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.hand.human import human_hand
+from ros_handpose.intent.result import Intent
+from ros_handpose.scene.snapshot import Scene
+from ros_handpose.tracking.samples import GAP, SECOND, Side, Status
+
+GOAL_LIFETIME = SECOND
+
+_NO_CONTACTS = Contacts(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0, int), np.zeros(0, int))
+
+
+class ContactStage:
+    def __init__(self, settings: ContactSettings) -> None:
+        self._settings, self._carrying = settings, Carrying()
+        self._hands: dict[Side, ContactHand] = {}
+        self._stamps: dict[Side, int] = {}
+        self._goals: dict[Side, tuple[int, Pose]] = {}
+
+    def set_goal(self, side: Side, stamp: int, goal: Pose) -> None:
+        """Where the object in this hand should go. A goal is live for a second."""
+        self._goals[side] = stamp, goal
+
+    def step(self, intent: Intent, scene: Scene) -> HandState:
+        """`scene` has the objects where their sources put them."""
+        side, wrist = intent.side, intent.wrist
+        model = human_hand(side, intent.hand_length)
+        if not self._settings.enabled:
+            keypoints = model.keypoints_at(intent.joints, wrist.pose)
+            return HandState(
+                intent, wrist.pose, intent.joints, keypoints, _NO_CONTACTS, None, None, {}
+            )
+        self._end_grasps_at_gaps(side, wrist.stamp, wrist.fresh)
+        self._carrying.forget_missing(scene)
+        if side not in self._hands or self._hands[side].hand is not model:
+            self._carrying.release(side)
+            self._hands[side] = ContactHand(model, self._settings, self._carrying)
+        stamp, goal = self._goals.get(side, (0, None))
+        live = goal if abs(wrist.stamp - stamp) < GOAL_LIFETIME else None
+        return self._hands[side].step(intent, scene, live)
+
+    def status(self) -> Status:
+        rows: Status = {}
+        for side, hand in self._hands.items():
+            if (posed := hand.grasp.last) is not None:
+                held = self._carrying.held(side)
+                rows |= {
+                    f"{side} holds": f"{held[0]}/{held[1]}" if held else "nothing",
+                    f"{side} contacts": int(hand.grasp.anchors.active.sum()),
+                    f"{side} wrist yield (mm)": 1e3 * math.hypot(*posed.solution.motors[:3]),
+                    f"{side} solver": "converged" if posed.solution.converged else "cut short",
+                    f"{side} iterations": posed.solution.iterations,
+                }
+        return rows
+
+    def _end_grasps_at_gaps(self, side: Side, stamp: int, fresh: bool) -> None:
+        """The other hand's silence shows only in this one's stamps."""
+        self._stamps[side] = stamp
+        for name, hand in self._hands.items():
+            if (fresh and name == side) or stamp - self._stamps[name] >= GAP:
+                hand.reset()

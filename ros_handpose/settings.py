@@ -1,0 +1,78 @@
+"""Every setting, for ROS parameters, `--set`, YAML files and the Python API alike."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ros_handpose.arm.settings import ArmSettings, BodySettings
+from ros_handpose.contact.settings import ContactSettings
+from ros_handpose.errors import SettingError
+from ros_handpose.hand.settings import HandSettings
+from ros_handpose.intent.settings import IntentSettings
+from ros_handpose.options import setting, updated
+from ros_handpose.robot.settings import RobotSettings
+from ros_handpose.scene.settings import SceneSettings
+from ros_handpose.tracking.settings import InputSettings, OutputSettings
+from ros_handpose.tracking.stage_settings import TrackingSettings
+
+CONFIG_VERSION = 1
+LARGEST_CONFIG = 2**20
+
+
+@dataclass(frozen=True)
+class Settings:
+    device: str = setting("canonical", "A tracker preset's name, or the path of a YAML file.")
+    world_frame: str = setting("world", "The fixed frame, with z up, that all output is given in.")
+    frame_prefix: str = setting("operator/", "Put before the name of every published frame.")
+    input: InputSettings = field(default_factory=InputSettings)
+    output: OutputSettings = field(default_factory=OutputSettings)
+    tracking: TrackingSettings = field(default_factory=TrackingSettings)
+    body: BodySettings = field(default_factory=BodySettings)
+    arm: ArmSettings = field(default_factory=ArmSettings)
+    hand: HandSettings = field(default_factory=HandSettings)
+    scene: SceneSettings = field(default_factory=SceneSettings)
+    intent: IntentSettings = field(default_factory=IntentSettings)
+    contact: ContactSettings = field(default_factory=ContactSettings)
+    robot: RobotSettings = field(default_factory=RobotSettings)
+
+    def with_values(self, values: Mapping[str, Any]) -> "Settings":
+        """A copy with other values, given by dotted name or as nested mappings."""
+        return updated(self, dict(_flattened(values)))
+
+    def with_file(self, path: str | Path) -> "Settings":
+        """A copy with the values in a YAML file: a plain mapping, or a ROS 2 parameter file."""
+        try:
+            return self.with_values(_read_config(Path(path)))
+        except (SettingError, RecursionError) as error:
+            raise SettingError(f"{path}: {error}") from None
+
+
+def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_CONFIG + 1)
+        if len(content) > LARGEST_CONFIG:
+            raise SettingError(f"larger than {LARGEST_CONFIG // 2**20} MB")
+        document = yaml.safe_load(content) or {}
+    except OSError as error:
+        raise SettingError(error.strerror) from None
+    except yaml.YAMLError as error:
+        raise SettingError(f"not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(document, dict):
+        raise SettingError("expected a mapping of settings, such as 'body: {height: 1.8}'")
+    values = {name.rpartition("ros__parameters.")[2]: value for name, value in _flattened(document)}
+    values.pop("use_sim_time", None)  # belongs to the node, and means nothing to the stages
+    if (version := values.pop("version", CONFIG_VERSION)) != CONFIG_VERSION:
+        raise SettingError(f"config version {version!r} is not {CONFIG_VERSION}, which this reads")
+    return values
