@@ -1,0 +1,147 @@
+"""One cloud, cropped and split into planes and the things on them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.geometry.vectors import Vector, add, dot, rotate, store, sub, unrotate, vector
+from ros_handpose.scene.cloud import Cloud
+from ros_handpose.scene.clouds.planes import EDGE, Plane, find_planes
+from ros_handpose.scene.clouds.sight import find_camera
+from ros_handpose.scene.clouds.voxels import thinned
+
+SPACING = 0.004
+MOST_READ = 100_000
+PLANE_SAMPLE = 3000
+SLAB = 0.04  # the thickness that a plane is given
+
+
+class Workspace(NamedTuple):
+    """What lies both in a ball and in a box."""
+
+    centre: Array
+    reach: float
+    low: Array
+    high: Array
+
+
+EVERYWHERE = Workspace(np.zeros(3), 1e6, np.full(3, -1e6), np.full(3, 1e6))
+
+
+class _Slabs(NamedTuple):
+    position: Array  # (K, 3)
+    rotation: Array  # (K, 3, 3)
+    limits: Array  # (K, 3) along x and y, and above
+
+
+@dataclass(frozen=True)
+class View:
+    """In the world frame."""
+
+    planes: list[Plane]
+    things: Array  # (N, 3) all that is not on a plane, SPACING apart
+    ground: Array  # (M, 3) on the planes
+    origin: Array | None  # of the cloud's frame, which may be where the camera is
+
+    @cached_property
+    def camera(self) -> Array:
+        things = self.things if len(self.things) else self.ground
+        return find_camera(things, self.ground[:: len(self.ground) // 20_000 + 1], self.origin)
+
+
+def take_in(cloud: Cloud, workspace: Workspace) -> View:
+    sample = sampled(cloud, workspace, PLANE_SAMPLE)
+    planes = find_planes(sample)
+    things, ground = _read(cloud, workspace, planes, MOST_READ)
+    placed = cloud.pose.position.any() or not np.array_equal(cloud.pose.rotation, np.eye(3))
+    return View(planes, thinned(things, SPACING), ground, cloud.pose.position if placed else None)
+
+
+def sampled(cloud: Cloud, workspace: Workspace, count: int) -> Array:
+    """About `count` of the points in the workspace, in the world."""
+    sample = _read(cloud, workspace, [], count)[0]
+    if len(sample) < count // 2:
+        tries = min(count * count // (len(sample) + 1), MOST_READ)
+        return _read(cloud, workspace, [], tries)[0]
+    return sample
+
+
+def _read(cloud: Cloud, space: Workspace, planes: list[Plane], most: int) -> tuple[Array, Array]:
+    slabs = _Slabs(
+        np.array([plane.pose.position for plane in planes]).reshape(-1, 3),
+        np.array([plane.pose.rotation for plane in planes]).reshape(-1, 3, 3),
+        np.array([(*plane.half + EDGE, plane.band) for plane in planes]).reshape(-1, 3),
+    )
+    rows, stride, count = _as_rows(cloud.points)
+    return _split(rows, stride, count, most, cloud.pose.position, cloud.pose.rotation, space, slabs)
+
+
+def _as_rows(points: Array) -> tuple[Array, int, int]:
+    """The floats under a view, and the step between points: one array type for every layout."""
+    step, count = points.strides[0], len(points)
+    if points.dtype != np.float32 or points.strides[1] != 4 or step < 12 or step % 4:
+        points, step = np.array(points, np.float32, order="C"), 12
+    floats = max((count - 1) * step // 4 + 3, 0) if count else 0
+    return (
+        np.lib.stride_tricks.as_strided(points, (floats,), (4,), writeable=False),
+        step // 4,
+        count,
+    )
+
+
+@kernel
+def _split(
+    floats: Array,
+    stride: int,
+    count: int,
+    most: int,
+    position: Array,
+    rotation: Array,
+    space: Workspace,
+    slabs: _Slabs,
+) -> tuple[Array, Array]:
+    """Of at most `most` points in the workspace, those off the slabs, and those on them."""
+    tries = min(count, most)
+    points, things, ground, jitter = np.empty((tries, 3)), 0, tries, 0.0
+    for n in range(tries):
+        jitter += 0.6180339887 - (jitter >= 0.3819660113)
+        i = min(int((n + jitter) * (count / tries)), count - 1) * stride
+        if _is_missing(floats[i], floats[i + 1], floats[i + 2]):
+            continue
+        local = (np.float64(floats[i]), np.float64(floats[i + 1]), np.float64(floats[i + 2]))
+        point = add(rotate(rotation, local), vector(position))
+        if not _inside(space, point):
+            continue
+        if _on_slab(slabs, point):
+            ground -= 1
+            store(points[ground], point)
+        else:
+            store(points[things], point)
+            things += 1
+    return points[:things], points[ground:]
+
+
+@leaf_kernel
+def _is_missing(x: float, y: float, z: float) -> bool:
+    """Drivers mark a pixel without a return by NaN, by infinity or by zeros."""
+    return not 0 < abs(x) + abs(y) + abs(z) < 1e9
+
+
+@leaf_kernel
+def _inside(space: Workspace, point: Vector) -> bool:
+    offset = sub(point, vector(space.centre))
+    margin = min(min(sub(point, vector(space.low))), min(sub(vector(space.high), point)))
+    return margin >= 0 and dot(offset, offset) < space.reach**2
+
+
+@leaf_kernel
+def _on_slab(slabs: _Slabs, point: Vector) -> bool:
+    for k in range(len(slabs.limits)):
+        x, y, z = unrotate(slabs.rotation[k], sub(point, vector(slabs.position[k])))
+        limits = slabs.limits[k]
+        if -SLAB < z < limits[2] and abs(x) < limits[0] and abs(y) < limits[1]:
+            return True
+    return False
