@@ -31,6 +31,13 @@ def add_remap_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_bag_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT", help="a new ROS 2 bag folder"
+    )
+    parser.add_argument("--storage", choices=("mcap", "sqlite3"), default="mcap")
+
+
 def settings_from(args: argparse.Namespace) -> "Settings":
     from ros_handpose.settings import Settings
 

@@ -3,6 +3,7 @@
 import argparse
 import ast
 import importlib
+import logging
 import os
 import signal
 import sys
@@ -36,6 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Before NumPy loads: its worker threads would only fight the other nodes for cores.
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
+    logging.basicConfig(format="handpose: %(message)s")
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         args = _parser(words).parse_args(words)

@@ -47,6 +47,17 @@ def nanoseconds(time: Message) -> int:
     return int(time.sec * SECOND + time.nanosec)
 
 
+def pose_numbers(pose: Message) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """A Pose's position and quaternion."""
+    p, q = pose.position, pose.orientation
+    return (p.x, p.y, p.z), (q.x, q.y, q.z, q.w)
+
+
+def transform_numbers(transform: Message) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    p, q = transform.translation, transform.rotation
+    return (p.x, p.y, p.z), (q.x, q.y, q.z, q.w)
+
+
 def duration(span: int) -> Message:
     return message("builtin_interfaces/Duration", sec=span // SECOND, nanosec=span % SECOND)
 

@@ -18,40 +18,56 @@ from ros_handpose.tracking.samples import SECOND
 ENCAPSULATION = 4  # bytes before the body, from whose start CDR aligns every number
 LATEST_STAMP = 2**31 * SECOND - 1
 
-_MARK_SECONDS = 0x7A5C3E19  # no text or length looks like these two
-_MARK_NUMBER = 7.123456789e200
+# No text or length looks like these, so they show where a message keeps each number.
+_MARK_SECONDS = 0x7A5C3E19
+_MARK_DOUBLE = 7.123456789e200
+_MARK_SINGLE = np.float32(-3.1234567e-30)
+
+Numbers = Array | Sequence[float] | float
 
 
 class Template:
-    """A message whose stamps and float64 numbers change, and whose layout doesn't."""
+    """A message whose stamps and real numbers change, and whose layout doesn't."""
 
-    def __init__(self, build: Callable[[int, Array], Message], count: int) -> None:
-        """`build(stamp, numbers)` makes the message from `count` numbers."""
-        marks = _MARK_NUMBER * (1 + np.arange(count))
-        self._bytes = bytearray(types.serialize(build(_MARK_SECONDS * SECOND, marks)))
-        body = len(self._bytes) - ENCAPSULATION
-        self._words = np.frombuffer(self._bytes, "<i4", body // 4, ENCAPSULATION)
-        self._numbers = np.frombuffer(self._bytes, "<f8", body // 8, ENCAPSULATION)
+    def __init__(self, build: Callable[..., Message], doubles: int, singles: int = 0) -> None:
+        """`build(stamp, doubles, singles)` makes it from that many float64 and float32 numbers."""
+        marks = [
+            _MARK_DOUBLE * np.arange(1, doubles + 1),
+            _MARK_SINGLE * np.arange(1, singles + 1, dtype=np.float32),
+        ]
+        self._bytes = bytearray(types.serialize(build(_MARK_SECONDS * SECOND, *marks)))
+        self._words = self._view("<i4")
         self._seconds = np.flatnonzero(self._words == _MARK_SECONDS)
         self._nanoseconds = self._seconds + 1
-        self._slots = np.array([np.flatnonzero(self._numbers == mark)[0] for mark in marks], int)
+        self._doubles, self._singles = [
+            (view, np.array([np.flatnonzero(view == mark)[0] for mark in group], int))
+            for view, group in zip((self._view("<f8"), self._view("<f4")), marks, strict=True)
+        ]
 
-    def fill(self, stamp: int, numbers: Array | Sequence[float]) -> bytes:
-        values = np.asarray(numbers).ravel()
-        if not values.dot(values) < np.inf:
-            raise InputError("a result is not finite, and was not published")
+    def fill(self, stamp: int, doubles: Numbers, singles: Numbers = ()) -> bytes:
+        if not 0 <= stamp <= LATEST_STAMP:
+            raise InputError("a stamp is outside the years 1970 to 2038, which ROS can carry")
         self._words[self._seconds], self._words[self._nanoseconds] = divmod(stamp, SECOND)
-        self._numbers[self._slots] = values
+        for (view, slots), numbers in (self._doubles, doubles), (self._singles, singles):
+            if len(slots):
+                values = np.asarray(numbers).ravel()
+                if not values.dot(values) < np.inf:
+                    raise InputError("a result is not finite, and was not published")
+                view[slots] = values
         return bytes(self._bytes)
 
+    def _view(self, dtype: str) -> Array:
+        count = (len(self._bytes) - ENCAPSULATION) // np.dtype(dtype).itemsize
+        return np.frombuffer(self._bytes, dtype, count, ENCAPSULATION)
 
-def pose_numbers(pose: Pose) -> list[float]:
+
+def flat_pose(pose: Pose) -> list[float]:
     return [*pose.position.tolist(), *pose.quaternion]
 
 
 def pose_bytes(stamp: int, frame: str, pose: Pose) -> bytes:
     """A PoseStamped."""
-    return _pose_template(frame).fill(stamp, pose_numbers(pose))
+    return _pose_template(frame).fill(stamp, flat_pose(pose))
 
 
 def points_bytes(stamp: int, frame: str, points: Array) -> bytes:
@@ -63,9 +79,7 @@ def joint_state_bytes(stamp: int, names: tuple[str, ...], positions: Array) -> b
     return _joint_state_template(names).fill(stamp, positions)
 
 
-def transforms_bytes(
-    stamp: int, edges: tuple[tuple[str, str], ...], numbers: Array | Sequence[float]
-) -> bytes:
+def transforms_bytes(stamp: int, edges: tuple[tuple[str, str], ...], numbers: Numbers) -> bytes:
     """A TFMessage: for each (parent, child), a position and a quaternion among `numbers`."""
     return _transforms_template(edges).fill(stamp, numbers)
 
@@ -76,7 +90,7 @@ def string_bytes(text: str) -> bytes:
 
 @lru_cache(maxsize=16)
 def _pose_template(frame: str) -> Template:
-    def build(stamp: int, numbers: Array) -> Message:
+    def build(stamp: int, numbers: Array, _: Array) -> Message:
         pose = types.pose_from_numbers(numbers[:3], numbers[3:])
         header = types.header(stamp, frame)
         return types.message("geometry_msgs/PoseStamped", header=header, pose=pose)
@@ -87,18 +101,18 @@ def _pose_template(frame: str) -> Template:
 @lru_cache(maxsize=16)
 def _points_template(frame: str, count: int) -> Template:
     return Template(
-        lambda stamp, numbers: types.pose_array(stamp, frame, numbers.reshape(-1, 3)), 3 * count
+        lambda stamp, numbers, _: types.pose_array(stamp, frame, numbers.reshape(-1, 3)), 3 * count
     )
 
 
 @lru_cache(maxsize=16)
 def _joint_state_template(names: tuple[str, ...]) -> Template:
-    return Template(lambda stamp, numbers: types.joint_state(stamp, names, numbers), len(names))
+    return Template(lambda stamp, numbers, _: types.joint_state(stamp, names, numbers), len(names))
 
 
 @lru_cache(maxsize=32)
 def _transforms_template(edges: tuple[tuple[str, str], ...]) -> Template:
-    def build(stamp: int, numbers: Array) -> Message:
+    def build(stamp: int, numbers: Array, _: Array) -> Message:
         transforms = [
             types.transform_stamped(stamp, parent, child, row[:3], row[3:])
             for (parent, child), row in zip(edges, numbers.reshape(-1, 7), strict=True)

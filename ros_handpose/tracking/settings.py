@@ -47,7 +47,7 @@ class OutputSettings:
     )
     depth: int = setting(10, "The length of each publisher's queue.", limits=(1, 10_000))
     marker_rate: float = setting(
-        15.0,
+        10.0,
         "Messages a second on `handpose/markers` and `handpose/objects`; 0 for none.",
         limits=(0, 120),
     )

@@ -1,0 +1,49 @@
+"""Which of a bag's topics stand for which of ours."""
+
+from collections.abc import Mapping
+
+from ros_handpose.bags.reader import Bag
+from ros_handpose.errors import InputError, SettingError
+from ros_handpose.messages import topics
+from ros_handpose.messages.topics import Topic, absolute
+from ros_handpose.options import suggestion
+
+_OURS = {absolute(topic.name): topic for topic in (*topics.INPUTS, *topics.OUTPUTS)}
+
+
+def topic_names(remaps: Mapping[str, str]) -> dict[Topic, str]:
+    """Every topic's name in a bag. A remap may have our name on either side."""
+    names = {topic: name for name, topic in _OURS.items()}
+    for first, second in remaps.items():
+        ours, theirs = absolute(first), absolute(second)
+        if ours not in _OURS:
+            ours, theirs = theirs, ours
+        if ours not in _OURS:
+            hint = suggestion(absolute(first), list(_OURS))
+            raise SettingError(f"--remap {first}:={second} names none of handpose's topics{hint}")
+        names[_OURS[ours]] = theirs
+    return names
+
+
+def input_topics(bag: Bag, names: Mapping[Topic, str]) -> dict[str, list[Topic]]:
+    """The inputs that each of a bag's topics feeds."""
+    found: dict[str, list[Topic]] = {}
+    for topic in topics.INPUTS:
+        name = names[topic]
+        if bag.counts.get(name):
+            if bag.kinds[name] != topic.kind:
+                raise InputError(f"{bag.path}: {name} is {bag.kinds[name]}, not {topic.kind}")
+            found.setdefault(name, []).append(topic)
+    return found
+
+
+def missing_trackers(bag: Bag, names: Mapping[Topic, str]) -> InputError:
+    wanted = ", ".join(names[topic] for topic in topics.TRACKER.values())
+    poses = [name for name, kind in bag.kinds.items() if kind == topics.POSE and bag.counts[name]]
+    if poses:
+        advice = f"it has poses on {', '.join(poses[:6])}: try --remap /tracker/head:={poses[0]}"
+    elif bag.counts.get(names[topics.TF]):
+        advice = "for poses from TF, try --set input.right.frame=FRAME"
+    else:
+        advice = "; ".join(bag.notes) or "it has no PoseStamped messages at all"
+    return InputError(f"{bag.path} has no tracker topic ({wanted}); {advice}")

@@ -1,0 +1,69 @@
+"""Writes a ROS 2 bag, whole or not at all."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import apsw
+from rosbags import interfaces
+from rosbags.rosbag2 import StoragePlugin, Writer
+
+from ros_handpose.errors import InputError
+from ros_handpose.files import written_whole
+from ros_handpose.messages.topics import Topic, absolute
+from ros_handpose.messages.types import STORE
+
+_NEVER = interfaces.QosTime(0, 0)
+_LATCHED = interfaces.Qos(
+    interfaces.QosHistory.KEEP_LAST,
+    100,
+    interfaces.QosReliability.RELIABLE,
+    interfaces.QosDurability.TRANSIENT_LOCAL,
+    _NEVER,
+    _NEVER,
+    interfaces.QosLiveliness.AUTOMATIC,
+    _NEVER,
+    False,
+)
+
+
+class BagWriter:
+    def __init__(self, writer: Writer, names: Mapping[Topic, str]) -> None:
+        self._writer = writer
+        self._names = names
+        self._connections: dict[Topic, interfaces.Connection] = {}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {c.topic: self._writer.counts[c.id] for c in self._connections.values()}
+
+    def write(self, topic: Topic, time: int, data: bytes) -> None:
+        if (connection := self._connections.get(topic)) is None:
+            connection = self._connections[topic] = self._writer.add_connection(
+                absolute(self._names.get(topic, topic.name)),
+                topic.kind,
+                typestore=STORE,
+                offered_qos_profiles=[_LATCHED] if topic.latched else [],
+            )
+        self._writer.write(connection, max(time, 0), data)
+
+
+@contextmanager
+def bag_writer(
+    path: Path, names: Mapping[Topic, str] | None = None, storage: str = "mcap"
+) -> Iterator[BagWriter]:
+    """The new folder appears when the block ends without an error. `names` renames topics."""
+    if path.exists():
+        raise InputError(f"{path} already exists: give a new folder")
+    with written_whole(path) as draft:
+        plugin = StoragePlugin[storage.upper()]
+        writer = Writer(draft, version=8, storage_plugin=plugin)  # Humble reads no newer QoS
+        try:
+            writer.open()
+            yield BagWriter(writer, names or {})
+            writer.close()
+        except apsw.Error as error:
+            raise OSError(str(error)) from error
+        finally:
+            with suppress(OSError, apsw.Error):
+                writer.abort()
