@@ -1,0 +1,115 @@
+// The WebXR session: sends the head, controllers and tracked fingers, and draws for both eyes.
+
+import { add, multiply, scale } from "./math.js";
+
+// WebXR has x right, y up and z back; the world has x forward, y left and z up.
+const XR_FROM_WORLD = [0, 0, -1, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1];
+const inWorld = ({ x, y, z }) => [-z, -x, y];
+
+// Places in the "xr-standard" gamepad layout.
+const [TRIGGER, SQUEEZE, A_OR_X] = [0, 1, 4];
+const [STICK_X, STICK_Y] = [2, 3];
+const STICK_DEAD_ZONE = 0.2;
+const TURN_PER_SECOND = 0.9;
+
+export const headsetAvailable = async () => Boolean(await navigator.xr?.isSessionSupported("immersive-vr"));
+
+export class Headset {
+  /** `draw(views, framebuffer)` renders, and `toggleRobot()` answers the A or X button. */
+  constructor(gl, link, { draw, toggleRobot, changed }) {
+    Object.assign(this, { gl, link, draw, toggleRobot, changed, session: null });
+    this.pressed = {};
+    this.touches = {};
+  }
+
+  async enter() {
+    const session = await navigator.xr.requestSession("immersive-vr", {
+      requiredFeatures: ["local-floor"],
+      optionalFeatures: ["hand-tracking"],
+    });
+    await this.gl.makeXRCompatible();
+    session.updateRenderState({ baseLayer: new XRWebGLLayer(session, this.gl), depthNear: 0.03 });
+    this.space = await session.requestReferenceSpace("local-floor");
+    // Recentring moves every pose at once, which a robot must not follow.
+    this.space.addEventListener("reset", () => this.link.send("take"));
+    session.addEventListener("end", () => {
+      this.session = null;
+      this.link.send("leave");
+      this.changed();
+    });
+    this.session = session;
+    this.link.send("take");
+    this.changed();
+    session.requestAnimationFrame((time, frame) => this.frame(time, frame));
+  }
+
+  frame(time, frame) {
+    const { session } = frame;
+    session.requestAnimationFrame((...next) => this.frame(...next));
+    const elapsed = Math.min((time - (this.time ?? time)) / 1000, 0.1);
+    this.time = time;
+    const head = frame.getViewerPose(this.space);
+    if (!head) return;
+    if (this.driving && session.visibilityState === "visible") this.drive(frame, head, elapsed);
+    const layer = session.renderState.baseLayer;
+    const views = head.views.map((view) => {
+      const { x, y, width, height } = layer.getViewport(view);
+      const fromWorld = multiply(view.transform.inverse.matrix, XR_FROM_WORLD);
+      const camera = multiply(view.projectionMatrix, fromWorld);
+      return { camera, eye: inWorld(view.transform.position), viewport: [x, y, width, height] };
+    });
+    this.draw(views, layer.framebuffer);
+  }
+
+  drive(frame, head, elapsed) {
+    const message = { time: performance.now(), head: { frame: "grip", pose: numbers(head) } };
+    for (const source of frame.session.inputSources) {
+      if (source.handedness === "none") continue;
+      const hand = source.hand ? this.trackedHand(frame, source) : this.controller(frame, source);
+      if (hand) message[source.handedness] = hand;
+      if (source.gamepad && !source.hand) this.readControls(source, head, elapsed);
+    }
+    this.link.stream("poses", message);
+  }
+
+  controller(frame, { gripSpace, gamepad }) {
+    const pose = gripSpace && frame.getPose(gripSpace, this.space);
+    if (!pose || pose.emulatedPosition) return null; // out of the cameras' sight: only a guess
+    const pull = (button) => gamepad?.buttons[button]?.value ?? 0;
+    return { frame: "grip", pose: numbers(pose), grip: Math.max(pull(TRIGGER), pull(SQUEEZE)) };
+  }
+
+  trackedHand(frame, { hand }) {
+    const joints = [...hand.values()].map((joint) => frame.getJointPose(joint, this.space));
+    if (!joints.every(Boolean)) return null;
+    const fingers = joints.flatMap((joint) => numbers(joint).slice(0, 3));
+    return { frame: "wrist", pose: numbers(joints[0]), fingers };
+  }
+
+  /** The stick rolls the held object as a finger would roll a ball in front of the eyes. */
+  readControls({ handedness: side, gamepad }, head, elapsed) {
+    const [x, y] = [gamepad.axes[STICK_X] ?? 0, gamepad.axes[STICK_Y] ?? 0];
+    if (Math.hypot(x, y) > STICK_DEAD_ZONE) {
+      const m = head.transform.matrix;
+      const right = inWorld({ x: m[0], y: m[1], z: m[2] });
+      const turn = scale(add([0, 0, x], scale(right, y)), TURN_PER_SECOND * elapsed);
+      this.link.stream("steer", { side, turn });
+    }
+    const pressed = gamepad.buttons[A_OR_X]?.pressed;
+    if (pressed && this.pressed[side] === false) this.toggleRobot();
+    this.pressed[side] = pressed;
+  }
+
+  /** A light pulse for a first touch, and a firm one when the object is held. */
+  feel(hands) {
+    for (const { handedness: side, gamepad } of this.session?.inputSources ?? []) {
+      const level = hands[side]?.holds ? 2 : hands[side]?.contacts ? 1 : 0;
+      if (level > (this.touches[side] ?? 0)) gamepad?.hapticActuators?.[0]?.pulse(0.35 * level, 40);
+      this.touches[side] = level;
+    }
+  }
+}
+
+function numbers({ transform: { position: p, orientation: q } }) {
+  return [p.x, p.y, p.z, q.x, q.y, q.z, q.w];
+}

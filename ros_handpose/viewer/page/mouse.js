@@ -1,0 +1,82 @@
+// Handles over the picture: with them the mouse moves the head and hands, and steers a held object.
+
+import { add, scale, sub, turned, unit } from "./math.js";
+import { onDrag } from "./orbit.js";
+
+const SIDES = ["left", "right"];
+const PERIOD_MS = 1000 / 60;
+const EASING = 0.2;
+const STARTS = {
+  head: { position: [0, 0, 1.6], quaternion: [0, 0.2, 0, 0.98] },
+  left: { position: [0.22, 0.24, 1.17], quaternion: [-0.5, 0, 0, 0.866] },
+  right: { position: [0.22, -0.24, 1.17], quaternion: [0.5, 0, 0, 0.866] },
+};
+
+function handle(id, title, kind = "") {
+  const element = Object.assign(document.createElement("div"), { id, title, hidden: true });
+  element.className = `handle ${kind}`;
+  return document.getElementById("handles").appendChild(element);
+}
+
+/** Stands in for the three trackers. */
+export class MouseTrackers {
+  constructor(orbit, link, changed) {
+    this.orbit = orbit;
+    this.active = false;
+    this.trackers = Object.entries(STARTS).map(([name, start]) => {
+      const element = handle(name, "Drag to move; Shift-drag to turn");
+      const tracker = { name, element, wanted: { ...start }, pose: { ...start } };
+      onDrag(element, (dx, dy, turn) => {
+        const { wanted } = tracker;
+        if (turn) wanted.quaternion = turned(wanted.quaternion, orbit.roll(dx, dy));
+        else wanted.position = add(wanted.position, orbit.shift(dx, dy, wanted.position));
+        changed();
+      });
+      return tracker;
+    });
+    setInterval(() => this.active && link.stream("poses", this.poses()), PERIOD_MS);
+  }
+
+  poses() {
+    const message = { time: performance.now() };
+    for (const { name, wanted, pose } of this.trackers) {
+      const eased = (key) => add(pose[key], scale(sub(wanted[key], pose[key]), EASING));
+      Object.assign(pose, { position: eased("position"), quaternion: unit(eased("quaternion")) });
+      // A pose that repeats bit for bit counts as a dead tracker, and a resting mouse isn't one.
+      const position = add(pose.position, [0, 0, 1e-6 * Math.sin(message.time)]);
+      message[name] = { frame: "canonical", pose: [...position, ...pose.quaternion] };
+      const grip = Number(document.getElementById(`${name}-grip`)?.value);
+      if (grip > 0) this.squeezed = true;
+      if (this.squeezed && SIDES.includes(name)) message[name].grip = grip;
+    }
+    return message;
+  }
+
+  show() {
+    for (const { element, wanted } of this.trackers) this.orbit.pin(element, this.active && wanted.position);
+  }
+}
+
+/** A ring around each held object. */
+export class GoalRings {
+  constructor(orbit, link) {
+    this.orbit = orbit;
+    this.rings = SIDES.map((side) => {
+      const element = handle(`${side}-goal`, "Drag to turn it in the hand; Shift-drag to move it", "goal");
+      const ring = { side, element };
+      onDrag(element, (dx, dy, move) => {
+        if (!ring.at) return;
+        const change = move ? { shift: orbit.shift(dx, dy, ring.at) } : { turn: orbit.roll(dx, dy) };
+        link.stream("steer", { side, ...change });
+      });
+      return ring;
+    });
+  }
+
+  show(picture, active) {
+    for (const ring of this.rings) {
+      ring.at = active && picture.hands[ring.side]?.holds;
+      this.orbit.pin(ring.element, ring.at);
+    }
+  }
+}

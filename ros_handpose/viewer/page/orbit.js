@@ -1,0 +1,93 @@
+// The desktop camera: drag to orbit, Shift-drag or right-drag to pan, scroll to zoom.
+
+import { add, cameraAxes, clamp, multiply, perspective, scale, transform, viewMatrix } from "./math.js";
+
+const FIELD_OF_VIEW = 0.55;
+const RADIANS_PER_PIXEL = 0.006;
+const DEGREE = Math.PI / 180;
+
+/** Calls `moved(dx, dy, other)` during a drag; `other` is Shift or a button but the first. */
+export function onDrag(element, moved) {
+  let last = null;
+  element.oncontextmenu = (event) => event.preventDefault();
+  element.onpointerdown = (event) => {
+    element.setPointerCapture(event.pointerId);
+    last = event;
+  };
+  element.onlostpointercapture = () => (last = null);
+  element.onpointermove = (event) => {
+    if (last?.pointerId !== event.pointerId) return;
+    moved(event.clientX - last.clientX, event.clientY - last.clientY, event.shiftKey || event.buttons > 1);
+    last = event;
+  };
+}
+
+export class Orbit {
+  /** `query` may give `camera=YAW,PITCH,DISTANCE` and `focus=X,Y,Z`. */
+  constructor(canvas, query, changed) {
+    const numbers = (name) => query.get(name)?.split(",").map(Number);
+    const [yaw, pitch, distance] = numbers("camera") ?? [-35, 22, 2];
+    Object.assign(this, { canvas, yaw: yaw * DEGREE, pitch: pitch * DEGREE, distance });
+    this.focus = numbers("focus") ?? [0, 0, 1];
+    this.following = !query.has("focus");
+    onDrag(canvas, (dx, dy, pan) => {
+      if (pan) this.pan(dx, dy);
+      else this.turn(dx, dy);
+      changed();
+    });
+    canvas.onwheel = (event) => {
+      event.preventDefault();
+      this.distance = clamp(this.distance * Math.exp(event.deltaY / 800), 0.15, 30);
+      changed();
+    };
+    canvas.ondblclick = () => (this.following = true);
+  }
+
+  turn(dx, dy) {
+    this.yaw -= dx * RADIANS_PER_PIXEL;
+    this.pitch = clamp(this.pitch + dy * RADIANS_PER_PIXEL, -1.5, 1.5);
+  }
+
+  pan(dx, dy) {
+    this.focus = add(this.focus, this.shift(-dx, -dy, this.focus));
+    this.following = false;
+  }
+
+  /** Until the user pans, the camera looks where the server suggests. */
+  follow(centre) {
+    if (this.following) this.focus = centre;
+  }
+
+  get axes() {
+    const level = Math.cos(this.pitch);
+    return cameraAxes([level * Math.cos(this.yaw), level * Math.sin(this.yaw), Math.sin(this.pitch)]);
+  }
+
+  get view() {
+    const { width, height } = this.canvas;
+    const eye = add(this.focus, scale(this.axes[2], this.distance));
+    const lens = perspective(FIELD_OF_VIEW, width / height, 0.03, 100);
+    return { camera: multiply(lens, viewMatrix(eye, this.axes)), eye, viewport: [0, 0, width, height] };
+  }
+
+  /** The move in the world that takes `point` across the screen by so many pixels. */
+  shift(dx, dy, point) {
+    const depth = transform(this.view.camera, point)[3];
+    const pixel = (2 * depth * Math.tan(FIELD_OF_VIEW / 2)) / this.canvas.clientHeight;
+    return add(scale(this.axes[0], dx * pixel), scale(this.axes[1], -dy * pixel));
+  }
+
+  /** The rotation vector of a ball that is rolled by so many pixels. */
+  roll(dx, dy) {
+    return scale(add(scale(this.axes[1], dx), scale(this.axes[0], dy)), RADIANS_PER_PIXEL);
+  }
+
+  /** Puts an element over a point of the world, or hides it where there is none in view. */
+  pin(element, point) {
+    const [x, y, , depth] = point ? transform(this.view.camera, point) : [0, 0, 0, 0];
+    element.hidden = depth <= 0;
+    if (element.hidden) return;
+    element.style.left = `${50 + (50 * x) / depth}%`;
+    element.style.top = `${50 - (50 * y) / depth}%`;
+  }
+}
