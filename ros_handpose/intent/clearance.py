@@ -1,0 +1,120 @@
+"""The likeliest pose that keeps the skin out of some objects, and draws it onto another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
+from ros_handpose.geometry.vectors import Vector, dot, vector
+from ros_handpose.hand.tree import Tree, forward, point_jacobian, point_on
+from ros_handpose.intent.postures import Body
+from ros_handpose.intent.probing import Frame, probe
+from ros_handpose.scene.field import Field
+
+_FIRMNESS = 1 / 0.002**2  # two millimetres of overlap weigh as much as one standard deviation
+_LARGEST_GAP = 0.015  # a deeper overlap pushes no harder, so a hand inside a wall stays calm
+_LARGEST_STEP = 0.25
+
+
+class Surfaces(NamedTuple):
+    """What the skin must respect."""
+
+    field: Field
+    avoided: Array  # rows
+    margin: float
+    touched: Array  # rows
+    pull: Array  # (spheres,) how firmly each is drawn onto the touched rows, from 0 to 1
+
+
+class _Newton(NamedTuple):
+    gradient: Array
+    hessian: Array
+    slopes: Array  # (motors, 3) scratch
+
+
+@kernel
+def settle(
+    body: Body,
+    surfaces: Surfaces,
+    frame: Frame,
+    mean: Array,
+    precision: Array,
+    start: Array,
+    iterations: int,
+) -> Array:
+    """Gauss-Newton on (q − mean)ᵀ precision (q − mean) + firmness Σ (overlap² + pull gap²)."""
+    joints, count = start.copy(), len(start)
+    newton = _Newton(np.empty(count), np.empty((count, count)), np.empty((count, 3)))
+    for _ in range(iterations):
+        for m in range(count):
+            newton.gradient[m] = 0.0
+            for n in range(count):
+                newton.gradient[m] += precision[m, n] * (joints[n] - mean[n])
+                newton.hessian[m, n] = precision[m, n]
+        _add_surfaces(newton, body, surfaces, frame, joints)
+        if _step(newton, body.tree, joints) < 1e-3:
+            break
+    return joints
+
+
+@kernel
+def _add_surfaces(
+    newton: _Newton, body: Body, surfaces: Surfaces, frame: Frame, joints: Array
+) -> None:
+    links, skin = forward(body.tree, joints, np.zeros(3), np.eye(3)), body.skin
+    for s in range(len(skin.link)):
+        if skin.link[s] == 0:
+            continue
+        centre = point_on(links, skin.link[s], vector(skin.local[s]))
+        distance, normal = probe(surfaces.field, surfaces.avoided, frame, centre)
+        gap, weight = distance - skin.radius[s] - surfaces.margin, 1.0
+        if gap >= 0 and surfaces.pull[s] > 0 and len(surfaces.touched) > 0:
+            distance, normal = probe(surfaces.field, surfaces.touched, frame, centre)
+            gap, weight = distance - skin.radius[s], surfaces.pull[s]
+        elif gap >= 0:
+            continue
+        point_jacobian(body.tree, links, skin.link[s], centre, newton.slopes)
+        _add_gap(newton, normal, min(max(gap, -_LARGEST_GAP), _LARGEST_GAP), weight * _FIRMNESS)
+
+
+@leaf_kernel
+def _add_gap(newton: _Newton, normal: Vector, gap: float, weight: float) -> None:
+    for m in range(len(newton.gradient)):
+        slope = weight * dot(normal, vector(newton.slopes[m]))
+        if slope != 0:
+            newton.gradient[m] += slope * gap
+            for n in range(m + 1):
+                newton.hessian[m, n] += slope * dot(normal, vector(newton.slopes[n]))
+
+
+@leaf_kernel
+def _step(newton: _Newton, tree: Tree, joints: Array) -> float:
+    """Move the joints within their limits, and return the largest move."""
+    for m in range(len(joints)):
+        if joints[m] == (tree.lower[m] if newton.gradient[m] > 0 else tree.upper[m]):
+            newton.hessian[m, m] += 1e9
+    factor_in_place(newton.hessian)
+    solve_factored(newton.hessian, newton.gradient)
+    largest = 0.0
+    for m in range(len(joints)):
+        largest = max(largest, abs(newton.gradient[m]))
+    share = _LARGEST_STEP / max(largest, _LARGEST_STEP)
+    for m in range(len(joints)):
+        joints[m] = min(max(joints[m] - share * newton.gradient[m], tree.lower[m]), tree.upper[m])
+    return largest
+
+
+@kernel
+def skin_gaps(
+    body: Body, field: Field, rows: Array, frame: Frame, joints: Array
+) -> tuple[Array, Array]:
+    """Each sphere's gap to the nearest of some objects (S,), and the normal there (S, 3)."""
+    links, skin = forward(body.tree, joints, np.zeros(3), np.eye(3)), body.skin
+    gaps, normals = np.empty(len(skin.link)), np.empty((len(skin.link), 3))
+    for s in range(len(gaps)):
+        centre = point_on(links, skin.link[s], vector(skin.local[s]))
+        distance, normal = probe(field, rows, frame, centre)
+        gaps[s] = distance - skin.radius[s]
+        normals[s, 0], normals[s, 1], normals[s, 2] = normal
+    return gaps, normals

@@ -1,0 +1,55 @@
+"""What the model remembers, on its own clock: it ticks at 30 Hz whatever the tracker's rate."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.intent.postures import RELAXED
+from ros_handpose.intent.probing import Frame
+
+TICK_RATE = 30
+TICKS_KEPT = 37
+HOLD, CONFIDENCE, AGE = range(3)  # in `Memory.belief`
+REACH, SUPPORT = range(2)  # in `Memory.gaps`
+
+
+class Memory(NamedTuple):
+    """Row n of a history is n ticks old."""
+
+    origin: Array  # (TICKS_KEPT, 3) of the hand's frame
+    axes: Array  # (TICKS_KEPT, 3, 3)
+    joints: Array  # (TICKS_KEPT, 22) as they were shown, after contact
+    gaps: Array  # (TICKS_KEPT, 2) from the hand to its target, and from that to its support
+    mean: Array  # (22,) the pose that is meant for the next tick
+    precision: Array  # (22, 22)
+    belief: Array  # (3,)
+
+
+def blank_memory() -> Memory:
+    return Memory(
+        np.zeros((TICKS_KEPT, 3)),
+        np.zeros((TICKS_KEPT, 3, 3)),
+        np.zeros((TICKS_KEPT, len(RELAXED))),
+        np.zeros((TICKS_KEPT, 2)),
+        RELAXED.copy(),
+        np.eye(len(RELAXED)),
+        np.zeros(3),
+    )
+
+
+@leaf_kernel
+def remember(memory: Memory, frame: Frame, joints: Array) -> None:
+    first = memory.belief[AGE] == 0
+    push(memory.origin, frame.origin, first)
+    push(memory.joints, joints, first)
+    for row in range(3):
+        push(memory.axes[:, row], frame.axes[row], first)
+
+
+@leaf_kernel
+def push(history: Array, values: Array, first: bool) -> None:
+    """Age a history by one tick. The first values fill all of it, as if nothing had moved."""
+    for age in range(len(history) - 1, -1, -1):
+        for i in range(len(values)):
+            history[age, i] = values[i] if first or age == 0 else history[age - 1, i]

@@ -1,0 +1,84 @@
+"""One tick of the model. Training rolls out this same code."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel
+from ros_handpose.intent.clearance import Surfaces, settle
+from ros_handpose.intent.memory import AGE, CONFIDENCE, HOLD, Memory, remember
+from ros_handpose.intent.network import Weights, predict
+from ros_handpose.intent.postures import GRASP_CENTRE, Body
+from ros_handpose.intent.probing import Frame, to_world
+from ros_handpose.intent.sensors import Surroundings, sense
+from ros_handpose.intent.target import NAMED_ABOVE, SIGHT, Candidates, choose, find_candidates
+from ros_handpose.scene.field import Field, distance_to, within
+
+# Each tick the pose goes halfway to the network's, which lags by one tick; so the network is
+# trained to look two ahead.
+TICKS_AHEAD = 2
+_EASING = 0.5
+_CLEARANCE = 0.002
+_NEARBY = 0.25
+
+
+class Cues(NamedTuple):
+    """What the model is told at a tick, besides the wrist and the scene."""
+
+    joints: Array  # as they are shown now
+    grip: float  # or NO_TRIGGER
+    previous: int  # the row that it attended to at the last tick, or -1
+    held: int  # the row that the hand holds, or -1
+    avoid_clutter: bool
+
+
+@kernel
+def tick(
+    weights: Weights, body: Body, field: Field, frame: Frame, memory: Memory, cues: Cues
+) -> tuple[int, Candidates, Array]:
+    """Advance `memory`. Returns the row attended to, and what the two networks were shown."""
+    remember(memory, frame, cues.joints)
+    seen = within(field, to_world(frame, GRASP_CENTRE), SIGHT * frame.size)
+    candidates = find_candidates(field, seen, frame, memory, cues.previous)
+    row, memory.belief[CONFIDENCE] = choose(weights.chooser, candidates, cues.held)
+    around = _split(field, seen, row, frame)
+    inputs = sense(body, around, frame, memory, cues.grip)
+    goal, memory.belief[HOLD] = predict(weights, inputs, memory.precision)
+    easing = 1.0 if memory.belief[AGE] == 0 else _EASING
+    for m in range(len(goal)):
+        eased = memory.mean[m] + easing * (goal[m] - memory.mean[m])
+        goal[m] = min(max(eased, body.tree.lower[m]), body.tree.upper[m])
+    if cues.avoid_clutter:
+        named = memory.belief[CONFIDENCE] > NAMED_ABOVE
+        goal = _keep_clear(body, field, around.others if named else seen, frame, memory, goal)
+    for m in range(len(goal)):
+        memory.mean[m] = goal[m]
+    memory.belief[AGE] += 1
+    return row, candidates, inputs
+
+
+@kernel
+def _split(field: Field, seen: Array, row: int, frame: Frame) -> Surroundings:
+    """Far objects that could be picked up are left out: they would only cost time."""
+    centre, others, count = to_world(frame, GRASP_CENTRE), np.empty(len(seen), np.int64), 0
+    for k in seen:
+        if k != row and (
+            field.static[k] or distance_to(field, k, centre)[0] < _NEARBY * frame.size
+        ):
+            others[count] = k
+            count += 1
+    return Surroundings(field, np.full(1 if row >= 0 else 0, row), others[:count])
+
+
+@kernel
+def _keep_clear(
+    body: Body, field: Field, rows: Array, frame: Frame, memory: Memory, joints: Array
+) -> Array:
+    """Bend the fingers out of `rows`, for where the wrist will be at the next tick."""
+    ahead = Frame(np.empty(3), np.empty((3, 3)), frame.size)
+    for i in range(3):
+        ahead.origin[i] = 2 * memory.origin[0, i] - memory.origin[1, i]
+        for j in range(3):
+            ahead.axes[i, j] = 2 * memory.axes[0, i, j] - memory.axes[1, i, j]
+    surfaces = Surfaces(field, rows, _CLEARANCE, rows[:0], np.zeros(len(body.skin.link)))
+    return settle(body, surfaces, ahead, joints, memory.precision, joints, 4)

@@ -1,0 +1,92 @@
+"""The forward pass, compiled. `learning/intent/network.py` is the same network in torch."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.hand.human import FINGER_OF_JOINT, JOINT_COUNT
+from ros_handpose.intent.postures import RELAXED
+from ros_handpose.intent.sensors import FINGER_INPUTS
+
+SPREAD_RANGE = (0.04, 0.7)  # of a joint's standard deviation, in radians
+FINGER_OUTPUTS = 6
+SLOT_OF_JOINT = np.arange(JOINT_COUNT) - np.searchsorted(FINGER_OF_JOINT, FINGER_OF_JOINT)
+CONTEXT_START = 2 * JOINT_COUNT + 1  # the trunk gives joints, spreads, hold, and then contexts
+
+
+class Stack(NamedTuple):
+    """A residual network of width W with B blocks, in float32. A last column is the bias."""
+
+    first: Array  # (W, inputs + 1)
+    blocks: Array  # (B, W, W + 1)
+    last: Array  # (outputs, W + 1)
+
+
+class Weights(NamedTuple):
+    chooser: Stack  # scores one object as the target
+    trunk: Stack  # sees every input
+    finger: Stack  # corrects one finger from its own rays; all five share it
+    coupling: Array  # (22, 22) the inverse of the correlation between the joints' errors
+
+
+@kernel
+def run_stack(stack: Stack, inputs: Array) -> Array:
+    """h = silu(first x), then h += silu(block h) for each block, then last h."""
+    hidden = _affine(stack.first, inputs)
+    for i in range(len(hidden)):
+        hidden[i] *= sigmoid(hidden[i])
+    for block in range(len(stack.blocks)):
+        change = _affine(stack.blocks[block], hidden)
+        for i in range(len(hidden)):
+            hidden[i] += change[i] * sigmoid(change[i])
+    return _affine(stack.last, hidden)
+
+
+@kernel
+def predict(weights: Weights, inputs: Array, precision: Array) -> tuple[Array, float]:
+    """The joints that the hand is heading for, and the probability of holding.
+
+    Fills `precision` with S⁻¹ coupling S⁻¹, where S holds the joints' standard deviations.
+    """
+    out = run_stack(weights.trunk, inputs)
+    joints, spread = np.empty(JOINT_COUNT), np.empty(JOINT_COUNT)
+    for finger in range(5):
+        correction = run_stack(weights.finger, _finger_inputs(inputs, out, finger))
+        for m in range(JOINT_COUNT):
+            if FINGER_OF_JOINT[m] == finger:
+                joints[m] = RELAXED[m] + out[m] + correction[SLOT_OF_JOINT[m]]
+    low, high = SPREAD_RANGE
+    for m in range(JOINT_COUNT):
+        spread[m] = low + (high - low) * sigmoid(out[JOINT_COUNT + m])
+        for n in range(m + 1):
+            precision[m, n] = precision[n, m] = weights.coupling[m, n] / (spread[m] * spread[n])
+    return joints, sigmoid(out[2 * JOINT_COUNT])
+
+
+@leaf_kernel
+def sigmoid(value: float) -> float:
+    return 1.0 / (1.0 + math.exp(-max(value, -50.0)))
+
+
+@kernel
+def _finger_inputs(inputs: Array, trunk: Array, finger: int) -> Array:
+    size = (len(trunk) - CONTEXT_START) // 5
+    joined = np.empty(FINGER_INPUTS + size, np.float32)
+    for i in range(FINGER_INPUTS):
+        joined[i] = inputs[finger * FINGER_INPUTS + i]
+    for i in range(size):
+        joined[FINGER_INPUTS + i] = trunk[CONTEXT_START + finger * size + i]
+    return joined
+
+
+@kernel
+def _affine(matrix: Array, inputs: Array) -> Array:
+    out = np.empty(len(matrix), np.float32)
+    for row in range(len(matrix)):
+        total = matrix[row, len(inputs)]
+        for i in range(len(inputs)):
+            total += matrix[row, i] * inputs[i]
+        out[row] = total
+    return out

@@ -1,0 +1,34 @@
+"""The right hand of usual size, which stands for every hand in the model, and its plain poses."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.hand.human import human_hand
+from ros_handpose.hand.skin import Skin
+from ros_handpose.hand.tree import Tree
+
+
+class Body(NamedTuple):
+    """A hand, for compiled code."""
+
+    tree: Tree
+    skin: Skin
+
+
+HAND = human_hand("right")
+BODY = Body(HAND.tree, HAND.skin)
+GRASP_CENTRE = (0.115, 0.015, -0.055)  # between the thumb and the fingers, in the hand frame
+
+
+def posture(thumb: tuple[float, ...], *fingers: tuple[float, ...]) -> Array:
+    """Joints from degrees. One finger's values serve all four."""
+    return np.radians(np.concatenate([thumb, *fingers * (4 // len(fingers))]))
+
+
+FLAT = posture((20, -20, 0, 0, -10, 0), (0, -10, 5, 0))
+RELAXED = posture(
+    (0, 0, 5, -5, -5, 20), (-5, 10, 30, 10), (-5, 15, 35, 10), (-5, 20, 35, 10), (-5, 25, 30, 10)
+)
+FIST = posture((-5, 15, 15, -15, 25, 45), (0, 70, 90, 45))

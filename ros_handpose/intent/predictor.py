@@ -1,0 +1,94 @@
+"""The model on a tracker's clock.
+
+It ticks at a fixed rate on the resampled wrist, and each tick gives the pose for the next one. In
+between, the pose is interpolated, so every tracker rate gives the same continuous motion.
+"""
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.intent.memory import CONFIDENCE, HOLD, REACH, TICK_RATE, blank_memory
+from ros_handpose.intent.model import Cues, tick
+from ros_handpose.intent.network import Weights
+from ros_handpose.intent.postures import BODY
+from ros_handpose.intent.probing import MIRROR, Frame
+from ros_handpose.intent.sensors import NO_TRIGGER
+from ros_handpose.scene.field import Field, pack
+from ros_handpose.scene.snapshot import ObjectKey, Scene
+from ros_handpose.tracking.samples import Side, TrackedPose
+
+_EARLY = 0.02  # of a tick: a pose this near to one is taken as on it
+
+
+class Predictor:
+    """One unbroken stretch of one hand's motion."""
+
+    def __init__(self, side: Side, weights: Weights, avoid_clutter: bool) -> None:
+        self._mirror, self._weights, self._avoid_clutter = MIRROR[side], weights, avoid_clutter
+        self._memory = blank_memory()
+        self._start = self.joints = self._memory.mean.copy()
+        self._phase = 0.0  # ticks since the last one
+        self._wrist: Pose | None = None
+        self._correction = np.zeros_like(self.joints)
+        self._held: ObjectKey | None = None
+        self.attended: ObjectKey | None = None
+        self.precision = self._memory.precision.copy()
+
+    @property
+    def hold(self) -> float:
+        return float(self._memory.belief[HOLD])
+
+    @property
+    def confidence(self) -> float:
+        """That the object attended to is the target."""
+        return float(self._memory.belief[CONFIDENCE])
+
+    @property
+    def reach(self) -> float:
+        """From the middle of the grasp to that object, for a hand of usual size."""
+        return float(self._memory.gaps[0, REACH])
+
+    def observe(self, joints: Array, held: ObjectKey | None) -> None:
+        """The pose that was shown in place of `self.joints`."""
+        self._correction, self._held = joints - self.joints, held
+
+    def step(self, tracked: TrackedPose, scene: Scene, size: float, grip: float | None) -> None:
+        if self._wrist is None:
+            self._tick(tracked.pose, tracked.pose, scene, size, grip)
+            self._start = self._memory.mean.copy()
+        else:
+            ticks = min(tracked.elapsed, 1.0) * TICK_RATE
+            self._phase += ticks
+            while self._phase > 1 - _EARLY:
+                self._phase -= 1
+                late = self._phase > _EARLY
+                wrist = (
+                    tracked.pose.toward(self._wrist, self._phase / ticks) if late else tracked.pose
+                )
+                self._tick(wrist, tracked.pose, scene, size, grip)
+        self._wrist = tracked.pose
+        self.joints = self._start + max(self._phase, 0.0) * (self._memory.mean - self._start)
+
+    def _tick(self, wrist: Pose, now: Pose, scene: Scene, size: float, grip: float | None) -> None:
+        field, held = pack(scene), scene.index(self._held)
+        if held >= 0 and wrist is not now:
+            _carry(field, held, wrist @ now.inverse())
+        self._start = self._memory.mean.copy()
+        cues = Cues(
+            self._start + self._correction,
+            NO_TRIGGER if grip is None else grip,
+            scene.index(self.attended),
+            held,
+            self._avoid_clutter,
+        )
+        frame = Frame(wrist.position, wrist.rotation * self._mirror, size)
+        row = tick(self._weights, BODY, field, frame, self._memory, cues)[0]
+        self.attended = scene.objects[row].key if row >= 0 else None
+        self.precision = self._memory.precision.copy()
+
+
+def _carry(field: Field, row: int, motion: Pose) -> None:
+    """A held object is placed for the newest pose: take it back to where it was at the tick."""
+    field.position[row] = motion.apply(field.position[row])
+    field.rotation[row] = motion.rotation @ field.rotation[row]

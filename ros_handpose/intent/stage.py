@@ -1,0 +1,178 @@
+"""The intent stage: the model's prediction, overruled by a trigger or by tracked fingers."""
+
+import logging
+import math
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.errors import InputError
+from ros_handpose.hand.anatomy import LENGTH_PER_HEIGHT, USUAL_LENGTH
+from ros_handpose.hand.settings import HandSettings
+from ros_handpose.intent.fingers import LENGTH_RANGE, TrackedFingers
+from ros_handpose.intent.pinch import most_pinched
+from ros_handpose.intent.postures import BODY, FIST
+from ros_handpose.intent.predictor import Predictor
+from ros_handpose.intent.probing import MIRROR, Frame
+from ros_handpose.intent.result import Intent
+from ros_handpose.intent.settings import IntentSettings
+from ros_handpose.intent.target import NAMED_ABOVE
+from ros_handpose.intent.weights import load_model
+from ros_handpose.scene.field import pack
+from ros_handpose.scene.snapshot import ObjectKey, Scene
+from ros_handpose.tracking.samples import GAP, Side, Status, TrackedPose
+
+Value = TypeVar("Value")
+
+_TRACKED_SPREAD = 0.08  # radians: how far a tracked joint may be from the real one
+_GRIP_SMOOTHING = 0.03  # seconds: a button that is only on or off must not snap the fingers
+_GRIP_RAMP = 0.2  # the trigger's travel from surely open to surely holding
+_IN_HAND, _OUT_OF_HAND = 0.04, 0.08  # from the middle of the grasp to an object
+_PINCHED, _UNPINCHED = 0.004, 0.016  # gaps at which tracked fingers surely hold, and surely don't
+
+
+class IntentStage:
+    def __init__(
+        self, side: Side, settings: IntentSettings, hand: HandSettings, body_height: float = 0.0
+    ) -> None:
+        self._side, self._settings, self._given_length = side, settings, hand.length
+        from_height = float(np.clip(body_height * LENGTH_PER_HEIGHT, *LENGTH_RANGE))
+        self._guessed_length = round(from_height, 3) if body_height else USUAL_LENGTH
+        self._model = load_model(settings.weights)
+        self._fingers = TrackedFingers(side, settings.finger_timeout)
+        self._new_keypoints: tuple[int, Array] | None = None
+        self._grip: tuple[int, float] | None = None
+        self._last: Intent | None = None
+        self._restart()
+        _announce(self.licence_notice)
+
+    @property
+    def licence_notice(self) -> str:
+        return f"intent weights {self._settings.weights!r}: {self._model.licence}"
+
+    @property
+    def hand_length(self) -> float:
+        return self._given_length or self._fingers.length or self._guessed_length
+
+    def set_grip(self, stamp: int, value: float) -> None:
+        """The trigger stands until its next value, or until a gap in the hand's poses."""
+        if not math.isfinite(value):
+            raise InputError("a grip is not finite")
+        self._grip = stamp, min(max(float(value), 0.0), 1.0)
+
+    def set_keypoints(self, stamp: int, keypoints: Array) -> None:
+        """(21, 3) in the world. A finger with a keypoint that is not finite counts as hidden."""
+        if np.shape(keypoints) != (21, 3):
+            raise InputError(f"tracked fingers must have shape (21, 3), not {np.shape(keypoints)}")
+        if self._settings.follow_fingers:
+            self._new_keypoints = stamp, np.array(keypoints, float, order="C")
+
+    def observe(self, stamp: int, joints: Array, held: ObjectKey | None) -> None:
+        """The solved pose, which becomes the model's history, and the object that it holds."""
+        if self._last is not None and abs(self._last.wrist.stamp - stamp) < GAP:
+            self._predictor.observe(joints, held)
+
+    def step(self, tracked: TrackedPose, scene: Scene) -> Intent:
+        if tracked.fresh:
+            self._restart()
+            self._grip = _unless_stale(self._grip, tracked.stamp)
+            self._new_keypoints = _unless_stale(self._new_keypoints, tracked.stamp)
+        elapsed = math.inf if tracked.fresh else tracked.elapsed
+        self._take_keypoints(elapsed)
+        intent = self._predicted(tracked, scene)
+        if intent.grip is not None:
+            intent = self._with_trigger(intent, intent.grip, elapsed)
+        joints = self._fingers.blend(intent.joints, elapsed)
+        if self._fingers.following:
+            intent = self._with_fingers(replace(intent, joints=joints), scene)
+        elif joints is not intent.joints:
+            intent = replace(intent, joints=joints)
+        self._last = intent
+        return intent
+
+    def status(self) -> Status:
+        last, source = self._last, "model" if self._grip is None else "model and trigger"
+        return {
+            "weights": self._settings.weights,
+            "licence": self._model.licence,
+            "fingers from": "tracker" if self._fingers.following else source,
+            "implausible keypoint sets": self._fingers.implausible,
+            "hand length": self.hand_length,
+            "hold": last.hold if last else 0.0,
+            "target": "{}/{}".format(*last.target) if last and last.target else "none",
+        }
+
+    def _restart(self) -> None:
+        self._predictor = Predictor(self._side, self._model.weights, self._settings.avoid_clutter)
+        self._fingers.forget()
+        self._closure = 0.0
+
+    def _take_keypoints(self, elapsed: float) -> None:
+        self._fingers.wait(elapsed)
+        if self._new_keypoints is not None:
+            self._fingers.update(self._new_keypoints[1], self._predictor.joints)
+            self._new_keypoints = None
+
+    def _predicted(self, tracked: TrackedPose, scene: Scene) -> Intent:
+        model, grip = self._predictor, self._grip[1] if self._grip else None
+        model.step(tracked, scene, self.hand_length / USUAL_LENGTH, grip)
+        named = model.confidence > NAMED_ABOVE and scene.index(model.attended) >= 0
+        return Intent(
+            self._side,
+            tracked,
+            self.hand_length,
+            model.joints,
+            model.precision,
+            model.hold,
+            model.attended if named else None,
+            model.confidence if named else 0.0,
+            grip,
+        )
+
+    def _with_trigger(self, intent: Intent, grip: float, elapsed: float) -> Intent:
+        """The model shapes the hand around an object; without one, the trigger makes a fist."""
+        hold = _ramp(grip - self._settings.grip_threshold, -_GRIP_RAMP / 2, _GRIP_RAMP / 2)
+        empty = _ramp(self._predictor.reach, _IN_HAND, _OUT_OF_HAND)
+        self._closure += (1 - math.exp(-elapsed / _GRIP_SMOOTHING)) * (grip * empty - self._closure)
+        joints = intent.joints + self._closure * (FIST - intent.joints)
+        intent = replace(intent, joints=joints, hold=hold)
+        if (sure := hold * (1 - empty)) > max(intent.target_confidence, NAMED_ABOVE):
+            return replace(intent, target=self._predictor.attended, target_confidence=sure)
+        return intent
+
+    def _with_fingers(self, intent: Intent, scene: Scene) -> Intent:
+        """Followed joints are as sure as any can be, and hold what they close on."""
+        share, wrist = self._fingers.joint_shares, intent.wrist.pose
+        loose = np.sqrt(1 - share)
+        precision = intent.precision * np.outer(loose, loose) + np.diag(share / _TRACKED_SPREAD**2)
+        size = intent.hand_length / USUAL_LENGTH
+        frame = Frame(wrist.position, wrist.rotation * MIRROR[self._side], size)
+        row, gap = most_pinched(BODY, pack(scene), frame, intent.joints)
+        pinch = _ramp(gap, _UNPINCHED, _PINCHED)
+        named = pinch > NAMED_ABOVE
+        return replace(
+            intent,
+            precision=precision,
+            hold=pinch if intent.grip is None else max(pinch, intent.hold),
+            target=scene.objects[row].key if named else intent.target,
+            target_confidence=pinch if named else intent.target_confidence,
+            fingers=self._fingers.keypoints,
+        )
+
+
+def _ramp(value: float, zero: float, one: float) -> float:
+    return min(max((value - zero) / (one - zero), 0.0), 1.0)
+
+
+def _unless_stale(message: tuple[int, Value] | None, now: int) -> tuple[int, Value] | None:
+    return message if message is not None and abs(now - message[0]) < GAP else None
+
+
+@cache
+def _announce(notice: str) -> None:
+    """Once for both hands. Only a restriction is worth a line that shows by default."""
+    level = logging.WARNING if "non-commercial" in notice else logging.INFO
+    logging.getLogger("ros_handpose").log(level, notice)

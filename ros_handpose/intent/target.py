@@ -1,0 +1,108 @@
+"""Which object the hand is going for: one small network scores each of the nearest."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.geometry.vectors import add, norm, scale, sub, unrotate, vector
+from ros_handpose.intent.memory import CONFIDENCE, HOLD, Memory
+from ros_handpose.intent.network import Stack, run_stack
+from ros_handpose.intent.postures import GRASP_CENTRE
+from ros_handpose.intent.probing import (
+    Frame,
+    from_world,
+    probe,
+    squashed,
+    to_world,
+    write_ray,
+    write_vector,
+)
+from ros_handpose.scene.field import Field, distance_to
+
+MOST_CANDIDATES = 6
+SIGHT = 0.6  # objects further from the hand than this are not seen
+NAMED_ABOVE = 0.2  # the confidence from which an object counts as the target
+
+_PROBES = (
+    (0.0, 0.0, 0.0),
+    (0.06, 0.0, 0.0),
+    (0.0, 0.06, 0.0),
+    (0.0, -0.06, 0.0),
+    (-0.04, 0.0, -0.05),
+)
+_PAST_TICKS = (2, 5, 10)
+_TICKS_AHEAD = (3.0, 6.0, 12.0)
+CANDIDATE_INPUTS = 4 * (len(_PROBES) + len(_TICKS_AHEAD)) + 5 * len(_PAST_TICKS) + 7
+
+
+class Candidates(NamedTuple):
+    rows: Array  # (N,) nearest first
+    inputs: Array  # (N, CANDIDATE_INPUTS)
+
+
+@kernel
+def find_candidates(
+    field: Field, seen: Array, frame: Frame, memory: Memory, previous: int
+) -> Candidates:
+    """The nearest of the rows in `seen` that can be picked up. `previous` was the last choice."""
+    centre = to_world(frame, GRASP_CENTRE)
+    distances = np.empty(len(seen))
+    for i, k in enumerate(seen):
+        distances[i] = math.inf if field.static[k] else distance_to(field, k, centre)[0]
+    rows, count = np.empty(MOST_CANDIDATES, np.int64), 0
+    while count < min(MOST_CANDIDATES, len(seen)) and distances.min() < math.inf:
+        i = distances.argmin()
+        rows[count], distances[i] = seen[i], math.inf
+        count += 1
+    inputs = np.empty((count, CANDIDATE_INPUTS), np.float32)
+    for i in range(count):
+        at = _write_approach(inputs[i], field, rows[i : i + 1], frame, memory)
+        lead = distance_to(field, rows[i], centre)[0] - distance_to(field, rows[0], centre)[0]
+        chosen = 1.0 if rows[i] == previous else 0.0
+        inputs[i, at] = 2.0 * squashed(lead, 0.04)
+        belief = (
+            chosen * memory.belief[CONFIDENCE],
+            chosen * memory.belief[HOLD],
+            memory.belief[HOLD],
+        )
+        write_vector(inputs[i], at + 1, belief)
+    return Candidates(rows[:count], inputs)
+
+
+@kernel
+def choose(chooser: Stack, candidates: Candidates, held: int) -> tuple[int, float]:
+    """The likeliest row and its probability: a softmax in which having no target scores 0."""
+    if held >= 0:
+        return held, 1.0
+    best, best_odds, total = -1, 0.0, 1.0
+    for i in range(len(candidates.rows)):
+        odds = math.exp(min(max(float(run_stack(chooser, candidates.inputs[i])[0]), -50.0), 50.0))
+        total += odds
+        if odds > best_odds:
+            best, best_odds = candidates.rows[i], odds
+    return best, best_odds / total
+
+
+@leaf_kernel
+def _write_approach(out: Array, field: Field, row: Array, frame: Frame, memory: Memory) -> int:
+    """How one object lies to the hand: now, earlier, and if the hand keeps going."""
+    at = 0
+    for offset in _PROBES:
+        distance, normal = probe(field, row, frame, add(GRASP_CENTRE, offset))
+        at = write_ray(out, at, distance, normal, 0.08)
+    now = probe(field, row, frame, GRASP_CENTRE)[0]
+    for age in _PAST_TICKS:
+        earlier = Frame(memory.origin[age], memory.axes[age], frame.size)
+        moved = sub(GRASP_CENTRE, from_world(frame, to_world(earlier, GRASP_CENTRE)))
+        span = 0.015 * age
+        at = write_vector(out, at, scale(moved, 2.0 / (span + norm(moved))))
+        out[at] = 2.0 * squashed(norm(moved), span)
+        out[at + 1] = 2.0 * squashed(probe(field, row, earlier, GRASP_CENTRE)[0] - now, span)
+        at += 2
+    velocity = scale(from_world(frame, vector(memory.origin[2])), -0.5)
+    for ticks in _TICKS_AHEAD:
+        distance, normal = probe(field, row, frame, add(GRASP_CENTRE, scale(velocity, ticks)))
+        at = write_ray(out, at, distance, normal, 0.08)
+    return write_vector(out, at, unrotate(frame.axes, (0.0, 0.0, 1.0)))
