@@ -6,6 +6,7 @@ from ros_handpose.contact.result import HandState
 from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.messages.drawing.mannequin import body_marks, hand_marks
 from ros_handpose.messages.drawing.marks import Mark, Moment, PosedHand
+from ros_handpose.messages.drawing.sensors import Trail, sensor_marks
 from ros_handpose.messages.drawing.things import contact_marks, goal_mark, object_mark, robot_marks
 from ros_handpose.messages.drawing.welded import Weld
 from ros_handpose.messages.marker_wire import marker_array_bytes
@@ -13,7 +14,7 @@ from ros_handpose.messages.topics import MARKERS, OBJECTS, Outgoing, Topic
 from ros_handpose.robot.result import RobotCommand
 from ros_handpose.scene.snapshot import ObjectKey, Scene
 from ros_handpose.settings import Settings
-from ros_handpose.tracking.samples import GAP, SECOND, Side
+from ros_handpose.tracking.samples import GAP, SECOND, SIDES, Side
 
 _GOAL_SHOWN_FOR = SECOND // 2
 
@@ -30,6 +31,7 @@ class Drawing:
         self._robots: dict[Side, RobotCommand] = {}
         self._goals: dict[Side, tuple[int, Pose]] = {}
         self._grasps: dict[Side, HandState] = {}  # as each began
+        self._trails = {side: Trail() for side in SIDES}
         self._published: dict[Topic, set[ObjectKey]] = {MARKERS: set(), OBJECTS: set()}
 
     def see_body(self, body: BodyFrames) -> None:
@@ -39,6 +41,7 @@ class Drawing:
     def see_hand(self, hand: HandState) -> None:
         side = hand.intent.side
         self.hands[side] = hand
+        self._trails[side].add(hand.stamp, hand.intent.wrist.pose.position)
         if hand.held is None:
             self._grasps.pop(side, None)
         elif side not in self._grasps or self._grasps[side].held != hand.held:
@@ -60,6 +63,8 @@ class Drawing:
             if abs(stamp - hand.stamp) >= GAP:
                 continue
             marks += contact_marks(side, hand.contacts) + self._goal_marks(side, hand)
+            if sensors:
+                marks += sensor_marks(_posed(hand), self._trails[side], scene)
             if self._welded and (index := scene.index(hand.held)) >= 0:
                 welded, its_marks = self._weld(side, objects[index])
                 hands.append(welded)

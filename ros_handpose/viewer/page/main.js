@@ -43,7 +43,11 @@ const link = new Link({
     showFigures(rows);
     update({ robot });
   },
-  refused: ({ reason }) => say(`Refused: ${reason}`),
+  refused({ reason }) {
+    say(`Refused: ${reason}`);
+    document.body.dataset.refused = reason;
+    timeline?.shown();
+  },
   closed() {
     say("No connection. Trying again…");
     unanswered = 0;

@@ -1,0 +1,153 @@
+"""What a page may send. Each message is one small JSON object, checked in full before use."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.errors import InputError
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.tracking.devices import TRACKERS
+from ros_handpose.tracking.samples import SIDES, Side, Tracker
+
+LARGEST_MESSAGE = 16 * 2**10
+FARTHEST = 1000.0  # metres
+WEBXR_JOINTS = 25
+FRAMES = ("canonical", "grip", "wrist")  # the last two are WebXR's
+
+
+@dataclass(frozen=True)
+class Sample:
+    frame: str
+    pose: Pose
+    grip: float | None = None
+    fingers: Array | None = None  # (25, 3), in the axes of `frame`'s world
+
+
+@dataclass(frozen=True)
+class Poses:
+    time: float  # milliseconds on the page's clock
+    samples: dict[Tracker, Sample]
+
+
+@dataclass(frozen=True)
+class Steer:
+    """Turn and shift a held object's goal a little further, in the world's axes."""
+
+    side: Side
+    turn: Array
+    shift: Array
+
+
+@dataclass(frozen=True)
+class Engage:
+    on: bool
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Take control, or give it up."""
+
+    taken: bool
+
+
+@dataclass(frozen=True)
+class Watch:
+    sensors: bool
+
+
+@dataclass(frozen=True)
+class Seek:
+    time: float
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """The page is ready for more pictures."""
+
+
+Control = Poses | Steer | Engage | Seat
+Command = Control | Watch | Seek | Drawn
+
+
+def parse(text: str | bytes) -> Command:
+    try:
+        fields = json.loads(text) if isinstance(text, str) else None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise InputError("a message must be a JSON object")
+    return _PARSERS[_choice(fields, "type", tuple(_PARSERS))](fields)
+
+
+def _poses(fields: dict[str, Any]) -> Poses:
+    samples = {name: _sample(fields[name]) for name in TRACKERS if name in fields}
+    return Poses(_number(fields, "time", 1e12), samples)
+
+
+def _sample(fields: Any) -> Sample:
+    if not isinstance(fields, dict):
+        raise InputError("a tracker's sample must be a JSON object")
+    pose = _numbers(fields, "pose", 7, FARTHEST)
+    fingers = (
+        _numbers(fields, "fingers", 3 * WEBXR_JOINTS, FARTHEST) if "fingers" in fields else None
+    )
+    return Sample(
+        _choice(fields, "frame", FRAMES),
+        Pose.from_quaternion(pose[:3], pose[3:]),
+        _number(fields, "grip", 1) if "grip" in fields else None,
+        None if fingers is None else fingers.reshape(-1, 3),
+    )
+
+
+def _steer(fields: dict[str, Any]) -> Steer:
+    turn, shift = (
+        _numbers(fields, name, 3, 10) if name in fields else np.zeros(3)
+        for name in ("turn", "shift")
+    )
+    return Steer(_choice(fields, "side", SIDES), turn, shift)
+
+
+def _choice(fields: dict[str, Any], name: str, valid: tuple[Any, ...]) -> Any:
+    if fields.get(name) not in valid:
+        raise InputError(f"{name} must be one of {', '.join(valid)}")
+    return fields[name]
+
+
+def _flag(fields: dict[str, Any], name: str) -> bool:
+    if not isinstance(fields.get(name), bool):
+        raise InputError(f"{name} must be true or false")
+    return bool(fields[name])
+
+
+def _number(fields: dict[str, Any], name: str, largest: float) -> float:
+    if not _within(fields.get(name), 0, largest):
+        raise InputError(f"{name} must be a number from 0 to {largest:g}")
+    return float(fields[name])
+
+
+def _numbers(fields: dict[str, Any], name: str, count: int, largest: float) -> Array:
+    values = fields.get(name)
+    whole = isinstance(values, list) and len(values) == count
+    if not (whole and all(_within(value, -largest, largest) for value in fields[name])):
+        raise InputError(f"{name} must be {count} numbers within ±{largest:g}")
+    return np.array(values, float)
+
+
+def _within(value: Any, low: float, high: float) -> bool:
+    return type(value) in (int, float) and low <= value <= high
+
+
+_PARSERS: dict[str, Callable[[dict[str, Any]], Command]] = {
+    "poses": _poses,
+    "steer": _steer,
+    "engage": lambda fields: Engage(_flag(fields, "on")),
+    "take": lambda _: Seat(True),
+    "leave": lambda _: Seat(False),
+    "watch": lambda fields: Watch(_flag(fields, "sensors")),
+    "seek": lambda fields: Seek(_number(fields, "time", 1e9)),
+    "drawn": lambda _: Drawn(),
+}

@@ -1,0 +1,92 @@
+"""The meshes that the page draws: primitives of unit size, users' meshes and clouds."""
+
+import hashlib
+import logging
+from collections import OrderedDict
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.errors import InputError
+from ros_handpose.messages.drawing import marks
+from ros_handpose.messages.drawing.marks import Mark
+from ros_handpose.scene.meshes import load_triangles, resolve_resource
+
+_CREASE = np.cos(np.radians(35))
+_REMEMBERED = 256
+_NO_FACES = np.zeros((0, 3), int)
+
+
+class Mesh(NamedTuple):
+    id: str  # the same id means the same mesh
+    vertices: Array  # (V, 6) a position and a normal; (V, 14) with bones; (V, 3) for points
+    faces: Array  # (F, 3)
+
+
+@cache
+def primitive_mesh(kind: int, coarse: bool = False) -> Mesh:
+    from trimesh import creation
+
+    if kind == marks.SPHERE:
+        solid = creation.icosphere(2 if coarse else 3, 0.5)
+        return Mesh(f"sphere {coarse}", np.hstack([solid.vertices, solid.vertices]), solid.faces)
+    solid = (
+        creation.box() if kind == marks.CUBE else creation.cylinder(0.5, 1.0, 6 if coarse else 48)
+    )
+    return Mesh(f"primitive {kind} {coarse}", *shaded(solid.triangles))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def resource_mesh(resource: str) -> Mesh | None:
+    """None, with one warning, for a file that can't be read: a recording may name any."""
+    try:
+        return Mesh(_digest(resource.encode()), *shaded(load_triangles(resolve_resource(resource))))
+    except InputError as error:
+        logging.getLogger(__name__).warning("not shown: %s", error)
+        return None
+
+
+class PointMeshes:
+    """Meshes from the points of markers. Those seen lately are not made again."""
+
+    def __init__(self) -> None:
+        self._meshes: OrderedDict[str, Mesh] = OrderedDict()
+
+    def of(self, mark: Mark) -> Mesh:
+        key = f"{mark.kind} {_digest(mark.points.tobytes())}"
+        mesh = self._meshes.pop(key, None)
+        if mesh is None and mark.kind == marks.POINTS:
+            mesh = Mesh(key, mark.points, _NO_FACES)
+        elif mesh is None:
+            mesh = Mesh(key, *shaded(mark.points[: len(mark.points) // 3 * 3].reshape(-1, 3, 3)))
+        self._meshes[key] = mesh
+        if len(self._meshes) > _REMEMBERED:
+            self._meshes.popitem(last=False)
+        return mesh
+
+
+def shaded(triangles: Array) -> tuple[Array, Array]:
+    """Vertices and faces, smooth where the faces around a point nearly agree, else sharp."""
+    corners = triangles.reshape(-1, 3).astype(float)
+    own = _units(
+        np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    ).repeat(3, axis=0)
+    _, point = np.unique(np.round(corners, 6) + 0.0, axis=0, return_inverse=True)
+    order = np.argsort(point.ravel(), kind="stable")
+    normals = own.copy()
+    for step in range(1, 8):  # pairs of corners at one point, of which a mesh has about six
+        a, b = order[:-step], order[step:]
+        alike = (point.ravel()[a] == point.ravel()[b]) & ((own[a] * own[b]).sum(axis=1) > _CREASE)
+        normals[a[alike]] += own[b[alike]]
+        normals[b[alike]] += own[a[alike]]
+    return np.hstack([corners, _units(normals)]), np.arange(len(corners)).reshape(-1, 3)
+
+
+def _units(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()

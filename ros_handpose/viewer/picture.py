@@ -1,0 +1,211 @@
+"""A moment as the page draws it: meshes, and where to put copies of them."""
+
+import json
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.geometry.rotations import matrix_from_quaternion
+from ros_handpose.messages.drawing import marks, palette
+from ros_handpose.messages.drawing.mannequin import body_marks
+from ros_handpose.messages.drawing.marks import Mark, Moment
+from ros_handpose.scene.snapshot import Colour
+from ros_handpose.viewer import avatar
+from ros_handpose.viewer.meshes import Mesh, PointMeshes, primitive_mesh, resource_mesh
+
+LAYERS = ("body", "hands", "robot", "scene", "sensors", "contacts")
+
+_EYE_HEIGHT = 0.93  # of the operator's height
+_RECENTRE_BEYOND = 0.6
+_LISTED = {
+    marks.CUBE_LIST: marks.CUBE,
+    marks.SPHERE_LIST: marks.SPHERE,
+    marks.LINE_LIST: marks.CYLINDER,
+}
+
+
+class Picture(NamedTuple):
+    message: bytes
+    meshes: dict[str, Mesh]  # those that it draws
+
+
+class _Draw(NamedTuple):
+    layer: str
+    mesh: Mesh
+    style: str
+    copies: Array  # (N, 16): a (3, 4) transform, then a colour
+    bones: Array = np.zeros((0, 3, 4))
+
+
+class Painter:
+    def __init__(self) -> None:
+        self._point_meshes = PointMeshes()
+        self._centre: Array | None = None
+        self._floor = 0.0
+
+    def paint(self, moment: Moment, **notes: Any) -> Picture:
+        """`notes` go into the picture's header as they are."""
+        centre = self._recentred(moment)
+        layered = [("scene", mark) for mark in moment.objects]
+        layered += [(mark.layer, mark) for mark in moment.marks]
+        draws = [self._floor_draw(centre), *_hand_draws(moment)]
+        if "head" in moment.frames and "torso" in moment.frames:
+            draws += _body_draws(moment)
+        else:
+            layered += [("body", mark) for mark in body_marks(moment.frames, moment.sizes)]
+        draws += filter(None, (self._mark_draw(layer, mark) for layer, mark in layered))
+        labels = [
+            {"layer": mark.layer, "text": mark.text, "at": list(mark.pose[:3])}
+            for mark in moment.marks
+            if mark.kind == marks.TEXT
+        ]
+        return _picture(draws, {"centre": centre.tolist(), "labels": labels, "hands": {}} | notes)
+
+    def _recentred(self, moment: Moment) -> Array:
+        """What the camera looks at. It stays put unless the operator goes elsewhere."""
+        frames = moment.frames
+        if "torso" in frames and "head" in frames:
+            wanted = frames["torso"].apply(np.array([0.22, 0, -0.12]))
+            floor = frames["head"].position[2] - _EYE_HEIGHT * moment.sizes.height
+        elif places := [hand.wrist.position for hand in moment.hands] + [
+            pose.position for pose in frames.values()
+        ]:
+            wanted, floor = places[0], places[0][2] - 1.1
+        else:
+            return np.array([0.22, 0, 1.25]) if self._centre is None else self._centre
+        if self._centre is None or np.linalg.norm(wanted - self._centre) > _RECENTRE_BEYOND:
+            # Within a seated operator's height of it, z = 0 is taken to be the floor.
+            self._centre, self._floor = wanted, 0.0 if -0.7 < floor < 0.4 else floor
+        return self._centre
+
+    def _floor_draw(self, centre: Array) -> _Draw:
+        transform = np.column_stack([np.diag([8, 8, 0.001]), (*centre[:2], self._floor - 0.001)])
+        return _Draw(
+            "floor", primitive_mesh(marks.CYLINDER), "floor", _copies(transform[None], (1, 1, 1, 1))
+        )
+
+    def _mark_draw(self, layer: str, mark: Mark) -> _Draw | None:
+        style = "overlay" if layer == "contacts" else "solid" if mark.colour[3] > 0.99 else "glass"
+        if mark.kind in _LISTED:
+            colours = (
+                mark.colours if len(mark.colours) == len(mark.points) else np.array([mark.colour])
+            )
+            if style == "solid" and len(colours) and colours[:, 3].min() < 0.99:
+                style = "glass"
+            mesh = primitive_mesh(_LISTED[mark.kind], coarse=True)
+            if mark.kind == marks.LINE_LIST:
+                return _Draw(layer, mesh, style, _copies(_line_transforms(mark), colours[::2]))
+            return _Draw(layer, mesh, style, _copies(_point_transforms(mark), colours))
+        solid = self._mesh(mark)
+        if solid is None:
+            return None
+        cloud = mark.kind == marks.POINTS
+        linear = matrix_from_quaternion(*map(float, mark.pose[3:])) * (1.0 if cloud else mark.scale)
+        transform = np.column_stack([linear, mark.pose[:3]])
+        return _Draw(
+            layer, solid, "points" if cloud else style, _copies(transform[None], mark.colour)
+        )
+
+    def _mesh(self, mark: Mark) -> Mesh | None:
+        if mark.kind in (marks.CUBE, marks.SPHERE, marks.CYLINDER):
+            return primitive_mesh(mark.kind)
+        if mark.kind == marks.MESH_RESOURCE:
+            return resource_mesh(mark.resource)
+        return (
+            self._point_meshes.of(mark)
+            if mark.kind in (marks.POINTS, marks.TRIANGLE_LIST)
+            else None
+        )
+
+
+def mesh_message(mesh: Mesh) -> bytes:
+    count, width = mesh.vertices.shape
+    header = {
+        "type": "mesh",
+        "id": mesh.id,
+        "width": width,
+        "vertexCount": count,
+        "indexCount": mesh.faces.size,
+    }
+    return _packed(
+        header, mesh.vertices.astype("<f4").tobytes() + mesh.faces.astype("<u4").tobytes()
+    )
+
+
+def _body_draws(moment: Moment) -> list[_Draw]:
+    frames, sizes = moment.frames, moment.sizes
+    head = avatar.head_bones(frames["head"], frames["torso"], sizes)
+    return [
+        _skinned("body", avatar.body_mesh(), palette.SHIRT, avatar.body_bones(frames, sizes)),
+        _skinned("head", avatar.head_mesh(), palette.SKIN, head),
+        _skinned("head", avatar.visor_mesh(), palette.VISOR, head),
+    ]
+
+
+def _hand_draws(moment: Moment) -> list[_Draw]:
+    draws = []
+    for hand in moment.hands:
+        elbow = moment.frames.get(f"{hand.side}_elbow") if hand.layer == "hands" else None
+        bones = avatar.hand_bones(hand, elbow)
+        draws.append(_skinned(hand.layer, avatar.hand_mesh(), palette.HANDS[hand.layer], bones))
+    return draws
+
+
+def _skinned(layer: str, mesh: Mesh, colour: Colour, bones: Array) -> _Draw:
+    return _Draw(layer, mesh, "solid", _copies(bones[:1], colour), bones)
+
+
+def _copies(transforms: Array, colours: Array | Sequence[float]) -> Array:
+    copies = np.empty((len(transforms), 16))
+    copies[:, :12], copies[:, 12:] = transforms.reshape(-1, 12), colours
+    return copies
+
+
+def _point_transforms(mark: Mark) -> Array:
+    rotation = matrix_from_quaternion(*map(float, mark.pose[3:]))
+    transforms = np.empty((len(mark.points), 3, 4))
+    transforms[..., :3], transforms[..., 3] = (
+        rotation * mark.scale,
+        mark.points @ rotation.T + mark.pose[:3],
+    )
+    return transforms
+
+
+def _line_transforms(mark: Mark) -> Array:
+    """Unit cylinders onto pairs of points in the world."""
+    starts, ends = mark.points[:-1:2], mark.points[1::2]
+    along = ends - starts
+    first = np.cross(along, np.eye(3)[np.abs(along).argmin(axis=1)])
+    across = [first, np.cross(along, first)]
+    across = [
+        way * mark.scale[0] / (np.linalg.norm(way, axis=1, keepdims=True) + 1e-20) for way in across
+    ]
+    return np.stack([*across, along, (starts + ends) / 2], axis=2)
+
+
+def _picture(draws: list[_Draw], header: dict[str, Any]) -> Picture:
+    entries, parts, start = [], [], 0
+    for layer, mesh, style, copies, bones in draws:
+        entries.append(
+            {
+                "layer": layer,
+                "mesh": mesh.id,
+                "style": style,
+                "start": start,
+                "count": len(copies),
+                "bones": len(bones),
+            }
+        )
+        parts += [copies.ravel(), bones.ravel()]
+        start += copies.size + bones.size
+    numbers = np.concatenate(parts).astype("<f4").tobytes()
+    message = _packed(header | {"type": "picture", "draws": entries}, numbers)
+    return Picture(message, {draw.mesh.id: draw.mesh for draw in draws})
+
+
+def _packed(header: dict[str, Any], payload: bytes) -> bytes:
+    text = json.dumps(header).encode()
+    return struct.pack("<I", len(text)) + text + payload
