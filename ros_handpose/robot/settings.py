@@ -7,16 +7,33 @@ from ros_handpose.options import setting
 
 @dataclass(frozen=True)
 class RobotHandSettings:
-    urdf: str = setting("", "A URDF or xacro file. Empty: none, or live, `description_topic`.")
+    urdf: str = setting("", "A URDF or xacro file; empty for no robot hand, or one from a topic.")
+    description_topic: str = setting(
+        "", "Live, without a file: where the URDF is latched. A preset implies `robot_description`."
+    )
     preset: str = setting("", "A preset's name, or the path of a YAML file; empty infers it all.")
+    command_topic: str = setting("", "The driver's topic, in place of the preset's.")
+    state_topic: str = setting("", "The driver's measured joints, in place of the preset's topic.")
+    blind_start: bool = setting(
+        False, "Engage with no measured joints, by assuming that the hand is open."
+    )
+    engage_button: int = setting(
+        -1,
+        "The button in this hand's Joy that engages and disengages; -1 is none.",
+        limits=(-1, 63),
+    )
+    stop_button: int = setting(-1, "The button that latches a stop; -1 is none.", limits=(-1, 63))
+    timeout: float = setting(
+        0.25, "Seconds without a hand pose after which the robot holds.", limits=(0.01, 60.0)
+    )
     smoothing: float = setting(
-        0.025, "Seconds by which the fingers trail, to calm a tracker's noise.", limits=(0.0, 0.5)
+        0.03, "Seconds by which the fingers trail, to calm a tracker's noise.", limits=(0.0, 0.5)
     )
     acceleration: float = setting(
         200.0, "The joints' limit in rad/s², unless the preset has one.", limits=(0.1, 1e4)
     )
     ramp_speed: float = setting(
-        1.0, "The joints' speed in rad/s, on the way to the operator's pose.", limits=(0.01, 20.0)
+        0.5, "The joints' rad/s at a ramp's start; it doubles every second.", limits=(0.01, 20.0)
     )
     palm_speed: float = setting(3.0, "The palm's limit in m/s.", limits=(0.01, 20.0))
 

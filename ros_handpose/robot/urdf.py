@@ -17,7 +17,11 @@ from ros_handpose.robot.urdf_text import parse_xml, read_urdf_text
 MOST_LINKS = 2000
 _MOVABLE = ("revolute", "continuous", "prismatic")
 _RIGID = ("fixed", "floating", "planar")  # the last two have no motor
-_SIZES = {"box": [("size", 3)], "sphere": [("radius", 1)], "cylinder": [("radius", 1), ("length", 1)]}
+_SIZES = {
+    "box": [("size", 3)],
+    "sphere": [("radius", 1)],
+    "cylinder": [("radius", 1), ("length", 1)],
+}
 
 
 class Solid(NamedTuple):
@@ -88,13 +92,20 @@ def parse_urdf(text: str | bytes, folder: Path | None = None) -> Urdf:
         raise InputError(f"a URDF starts with <robot>, not <{robot.tag}>")
     links = {name: _link(element) for name, element in _named(robot, "link").items()}
     joints = {name: _joint(element) for name, element in _named(robot, "joint").items()}
+    return linked(robot.get("name", "robot"), links, joints, folder)
+
+
+def linked(
+    robot: str, links: dict[str, UrdfLink], joints: dict[str, UrdfJoint], folder: Path | None
+) -> Urdf:
+    """Links and joints as one checked tree, with every mimic joint tied to its motor."""
     below: dict[str, list[UrdfJoint]] = {name: [] for name in links}
     joints = {name: _with_motor(joint, joints) for name, joint in joints.items()}
     for joint in joints.values():
         if missing := {joint.parent, joint.child} - links.keys():
             raise InputError(f"joint {joint.name!r} names link {min(missing)!r}, which is missing")
         below[joint.parent].append(joint)
-    urdf = Urdf(robot.get("name", "robot"), links, joints, _root(links, joints), below, folder)
+    urdf = Urdf(robot, links, joints, _root(links, joints), below, folder)
     if len(urdf.descend(urdf.root)) < len(joints):
         raise InputError("the joints form a loop")
     return urdf
@@ -129,7 +140,9 @@ def _root(links: dict[str, UrdfLink], joints: dict[str, UrdfJoint]) -> str:
 def _link(element: Element) -> UrdfLink:
     try:
         shapes = element.findall("collision") or element.findall("visual")
-        solids = [_solid(shape, _origin(item)) for item in shapes for shape in item.iterfind("geometry/*")]
+        solids = [
+            _solid(shape, _origin(item)) for item in shapes for shape in item.iterfind("geometry/*")
+        ]
         inertial = element.find("inertial")
         return UrdfLink(
             tuple(solid for solid in solids if solid is not None),
@@ -155,7 +168,9 @@ def _joint(element: Element) -> UrdfJoint:
     name, kind = element.attrib["name"], element.get("type")
     try:
         if kind not in _MOVABLE + _RIGID:
-            raise InputError(f"its type must be one of {', '.join(_MOVABLE + _RIGID)}, not {kind!r}")
+            raise InputError(
+                f"its type must be one of {', '.join(_MOVABLE + _RIGID)}, not {kind!r}"
+            )
         parent, child = (_text(element, end, "link") for end in ("parent", "child"))
         joint = UrdfJoint(name, parent, child, _origin(element))
         return _movable(joint, element) if kind in _MOVABLE else joint
@@ -192,7 +207,9 @@ def _with_motor(joint: UrdfJoint, joints: dict[str, UrdfJoint]) -> UrdfJoint:
         if not joint.motor:
             return joint
         if (source := joints.get(joint.motor)) is None or not source.motor:
-            raise InputError(f"joint {joint.name!r} mimics {joint.motor!r}, which is no movable joint")
+            raise InputError(
+                f"joint {joint.name!r} mimics {joint.motor!r}, which is no movable joint"
+            )
         if source.motor == source.name:
             return joint
         joint = replace(

@@ -1,0 +1,92 @@
+"""Following: from a person's keypoints to a robot's motors, with no tuning for either."""
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.hand.anatomy import FINGERS, USUAL_LENGTH
+from ros_handpose.hand.human import JOINT_COUNT, TIPS, human_hand
+from ros_handpose.hand.tree import Points, locate
+from ros_handpose.robot.follow_solver import Likeness, Scratch, follow
+from ros_handpose.robot.least_squares import new_equations
+from ros_handpose.robot.model import RobotHand
+from ros_handpose.tracking.samples import Side
+
+ITERATIONS = 3
+SETTLING_ITERATIONS = 40
+_GAP_WEIGHT = 6.0
+_THUMB_WEIGHT = 0.3  # thumbs differ most from a person's, so theirs is the shape to give way
+_JOINT_WEIGHT = 0.5  # of a mark on a joint, against one on a tip
+_STIFFNESS = 2e-5
+
+
+class Follower:
+    """Each call starts from the last one's answer."""
+
+    def __init__(self, hand: RobotHand, side: Side) -> None:
+        self.hand = hand
+        self.motors = hand.open.copy()
+        self._likeness = likeness = _likeness(hand, side)
+        self._scratch = Scratch(
+            hand.mechanism.links(hand.open),
+            new_equations(len(hand.open)),
+            np.zeros_like(likeness.start),
+            np.zeros(len(hand.fingers)),
+            np.zeros_like(hand.skin.local),
+        )
+        self._calibrate(human_hand(side).keypoints_at(np.zeros(JOINT_COUNT)))
+
+    def step(self, keypoints: Array, length: float, iterations: int = ITERATIONS) -> Array:
+        """The motors for (21, 3) keypoints in the hand frame. The next call overwrites them."""
+        tree = self.hand.mechanism.tree
+        follow(tree, self._likeness, self._scratch, keypoints, length, iterations, self.motors)
+        return self.motors
+
+    def settle(self, keypoints: Array, length: float) -> Array:
+        """The same, with no regard to what came before."""
+        self.motors[:] = self.hand.open
+        return self.step(keypoints, length, SETTLING_ITERATIONS)
+
+    def _calibrate(self, flat: Array) -> None:
+        """Scale the gaps so that they and the shape agree on a flat hand."""
+        hand = self.hand
+        pose = self.settle(flat, USUAL_LENGTH) if len(hand.fingers) > 2 else hand.open
+        tips, human = locate(hand.mechanism.links(pose), hand.tips), flat[TIPS[: len(hand.fingers)]]
+        robot_gaps, human_gaps = (np.linalg.norm(p[1:] - p[0], axis=1) for p in (tips, human))
+        self._likeness.gap_scale[1:] = robot_gaps / human_gaps * USUAL_LENGTH
+        self._likeness = self._likeness._replace(gap_weight=_GAP_WEIGHT)
+
+
+def _likeness(hand: RobotHand, side: Side) -> Likeness:
+    rows, tips = [], []
+    for number, finger in enumerate(hand.fingers):
+        points = hand.palm.apply(finger.points)
+        if number == 0:  # a person's thumb starts at the wrist, with a bone that swings it round
+            points = np.vstack([hand.palm.apply(finger.root), points])
+        along = np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))
+        ends = np.cumsum([0, *FINGERS[number].bones]) / sum(FINGERS[number].bones) * along[-1]
+        marks = list(
+            zip(finger.line.link[::-1], finger.line.local[::-1], along[::-1], strict=False)
+        )
+        tips.append(len(rows))
+        for place, (link, local, distance) in enumerate(marks):
+            weight = (_JOINT_WEIGHT if place else 1.0) * (1.0 if number else _THUMB_WEIGHT)
+            bones = np.diff(np.minimum(ends, distance))
+            rows.append((link, local, number, points[0], bones, weight))
+    link, local, number, start, bones, weight = map(np.array, zip(*rows, strict=True))
+    return Likeness(
+        Points(link, local),
+        number,
+        start,
+        bones,
+        weight,
+        np.array(tips),
+        gap_scale=np.zeros(len(tips)),
+        gap_weight=0.0,
+        rest=hand.open,
+        stiffness=_STIFFNESS * hand.scale**2,
+        radian=hand.radian,
+        spheres=hand.spheres,
+        radius=hand.skin.radius,
+        pairs=np.ascontiguousarray(hand.pairs),
+        mirror=1.0 if hand.side in (side, None) else -1.0,
+    )
