@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ros_handpose.errors import SettingError
 
@@ -38,11 +38,29 @@ def add_bag_output_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--storage", choices=("mcap", "sqlite3"), default="mcap")
 
 
+def add_ros_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ros-args",
+        nargs=argparse.REMAINDER,
+        default=[],
+        help="everything after this goes to ROS, such as -r FROM:=TO",
+    )
+
+
 def settings_from(args: argparse.Namespace) -> "Settings":
     from ros_handpose.settings import Settings
 
     settings = Settings().with_file(args.config) if args.config else Settings()
     return settings.with_values(_pairs(args.set, "=", "--set takes NAME=VALUE"))
+
+
+def setting_values(args: argparse.Namespace) -> dict[str, Any]:
+    """The checked settings that differ from the defaults, by dotted name."""
+    from ros_handpose.options import options
+    from ros_handpose.settings import Settings
+
+    pairs = zip(options(settings_from(args)), options(Settings()), strict=True)
+    return {given.name: given.value for given, default in pairs if given.value != default.value}
 
 
 def remaps_from(args: argparse.Namespace) -> dict[str, str]:

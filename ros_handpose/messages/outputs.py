@@ -94,7 +94,7 @@ class HandMessages:
 
 
 class _HandFrames:
-    """The hand in the world, and each link in its parent: q = q₀·cos(θ/2) + (q₀ ⊗ axis)·sin(θ/2)."""
+    """The hand in the world, then each link in its parent: q₀·cos(θ/2) + (q₀⊗axis)·sin(θ/2)."""
 
     def __init__(self, side: Side, world: str, prefix: str) -> None:
         hand = human_hand(side, 1.0)

@@ -1,6 +1,7 @@
 """The TF tree's recent past, for live nodes and for bags alike. A look-up never waits."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ros_handpose.errors import InputError
@@ -50,6 +51,7 @@ class _Edge:
 class FrameBuffer:
     def __init__(self) -> None:
         self._edges: dict[str, _Edge] = {}  # by child
+        self.on_miss: Callable[[], None] = lambda: None  # called when a look-up finds no chain
 
     @property
     def parents(self) -> dict[str, str]:
@@ -73,6 +75,7 @@ class FrameBuffer:
         up, down = self._ancestry(source), self._ancestry(target)
         shared = next((frame for frame in up if frame in down), None)
         if shared is None:
+            self.on_miss()
             raise MissingTransformError(
                 f"no transform from {source!r} to {target!r}: publish one, or set world_frame"
             )

@@ -1,0 +1,116 @@
+"""Live input: tracker poses from topics or TF, and the frames and clock that the rest need."""
+
+import statistics
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.hand.human import human_hand
+from ros_handpose.messages import topics, types
+from ros_handpose.messages.inputs import Inputs
+from ros_handpose.messages.topics import Topic
+from ros_handpose.nodes.port import Port
+from ros_handpose.settings import Settings
+from ros_handpose.tracking.samples import SIDES, Status, TrackedPose, Tracker
+from ros_handpose.tracking.stage import TrackingStage
+
+TF_DEPTH = 200
+PATIENCE = 5.0  # seconds of silence after start-up before it is reported
+
+
+class Feed:
+    """/tf is followed only once it is needed, since our own frames make it the busiest topic."""
+
+    def __init__(self, port: Port, settings: Settings) -> None:
+        self.inputs = Inputs(settings, port.faults)
+        self._port, self._settings = port, settings
+        self._callbacks: dict[Tracker, list[Callable[[TrackedPose], None]]] = {}
+        fingers = (human_hand(side).link_names[1] for side in SIDES)
+        self._own_fingers = [f"{settings.frame_prefix}{link}".encode() for link in fingers]
+        self._durations: deque[float] = deque(maxlen=1000)
+        self._silent_after: float | None = time.monotonic() + PATIENCE
+        self._told_of_silence = self._follows_tf = False
+        port.subscribe(topics.TF_STATIC, self._on_static)
+        self.inputs.frames.on_miss = self._follow_tf
+
+    def on_pose(
+        self, callback: Callable[[TrackedPose], object], trackers: Iterable[Tracker]
+    ) -> None:
+        for tracker in trackers:
+            topic = topics.TRACKER[tracker]
+            if tracker not in self._callbacks:
+                self.subscribe(topic, partial(self._on_message, tracker), last=True)
+            self._callbacks.setdefault(tracker, []).append(self._port.guarded(topic.name, callback))
+            if tracker in self.inputs.tracker_frames:
+                self._follow_tf()
+
+    def subscribe(
+        self,
+        topic: Topic,
+        callback: Callable[[types.Message, int], object],
+        reliability: str = "",
+        depth: int = 0,
+        last: bool = False,
+    ) -> None:
+        """`callback` gets a message and its arrival; if `last`, after all else that has come."""
+        port = self._port
+
+        def handle(data: bytes) -> None:
+            callback(types.deserialize(data, topic.kind), port.now())
+
+        guarded = port.guarded(topic.name, handle)
+        deliver = (lambda data: port.loop.later(topic, partial(guarded, data))) if last else handle
+        port.subscribe_bytes(topic, deliver, reliability or self._settings.input.reliability, depth)
+
+    def status(self) -> Status:
+        rows = self._tracking.status(self._port.now())
+        if self._durations:
+            rows["latency ms"] = 1e3 * statistics.median(self._durations)
+            rows["longest latency ms"] = 1e3 * max(self._durations)
+            self._durations.clear()
+        if self._silent_after is not None and time.monotonic() > self._silent_after:
+            names = (
+                self._port.ros.resolve_topic_name(topics.TRACKER[t].name) for t in self._callbacks
+            )
+            rows["warning"] = f"no pose yet on {', '.join(names)}: try `handpose doctor`"
+            if not self._told_of_silence:
+                self._told_of_silence = True
+                self._port.log.warning(rows["warning"])
+        return rows
+
+    @cached_property
+    def _tracking(self) -> TrackingStage:
+        return TrackingStage(self._settings.tracking, self.inputs.device)
+
+    def _on_message(self, tracker: Tracker, msg: types.Message, arrival: int) -> None:
+        self._answer(tracker, *self.inputs.tracker_pose(msg, arrival), arrival)
+
+    def _answer(self, tracker: Tracker, stamp: int, pose: Pose, arrival: int) -> None:
+        start, self._silent_after = time.perf_counter(), None
+        tracked = self._tracking.step(tracker, stamp, pose, arrival)
+        if tracker != "head":
+            self.inputs.clock.observe(tracked.stamp, arrival)
+        for callback in self._callbacks[tracker]:
+            callback(tracked)
+        self._durations.append(time.perf_counter() - start)
+
+    def _follow_tf(self) -> None:
+        if not self._follows_tf:
+            self._follows_tf = True
+            reliability = self._settings.input.reliability
+            self._port.subscribe_bytes(topics.TF, self._on_tf, reliability, TF_DEPTH)
+
+    def _on_static(self, msg: types.Message) -> None:
+        self.inputs.transforms(msg, self._port.now(), static=True)
+
+    def _on_tf(self, data: bytes) -> None:
+        if any(name in data for name in self._own_fingers):
+            return  # our own fingers, which are too many to decode at this rate
+        arrival = self._port.now()
+        for tracker, stamp, pose in self.inputs.transforms(
+            types.deserialize(data, topics.TF.kind), arrival
+        ):
+            if tracker in self._callbacks:
+                self._port.loop.later(tracker, partial(self._answer, tracker, stamp, pose, arrival))

@@ -1,0 +1,73 @@
+"""The intent node: hand poses in, a distribution over the fingers out."""
+
+from dataclasses import replace
+from functools import partial
+
+from ros_handpose.contact.result import HandState
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.intent.stage import IntentStage
+from ros_handpose.messages import topics
+from ros_handpose.messages.outputs import IntentMessages
+from ros_handpose.messages.types import Message
+from ros_handpose.nodes.base import StageNode
+from ros_handpose.nodes.channels import HAND, INTENT, MOUNTS
+from ros_handpose.nodes.warm_up import warm_up_intent
+from ros_handpose.scene.snapshot import Placements
+from ros_handpose.tracking.samples import SIDES, Side, TrackedPose, Tracker
+
+
+class _IntentNode:
+    def __init__(self, node: StageNode) -> None:
+        settings = node.settings
+        self._node, self._inputs, self._scenes = node, node.feed.inputs, node.follow_scene()
+        self._messages = IntentMessages(settings)
+        self._stages: dict[Tracker, IntentStage] = {
+            side: IntentStage(side, settings.intent, settings.hand, settings.body.height)
+            for side in SIDES
+        }
+        self._send = {side: node.sender(INTENT[side]) for side in SIDES}
+        self._mounts: dict[Tracker, Pose] = {}
+        self._placements: Placements = {}
+        node.receive(MOUNTS, self._on_mounts)
+        node.on_pose(self._on_pose, SIDES)
+        for side in SIDES:
+            self._wire(side)
+
+    def _wire(self, side: Side) -> None:
+        node, inputs, stage = self._node, self._inputs, self._stages[side]
+        node.advertise(topics.INTENT[side], topics.TARGET[side])
+        node.receive(HAND[side], self._on_hand)
+        node.feed.subscribe(topics.JOY[side], partial(self._on_joy, side), depth=8)
+        node.feed.subscribe(topics.GRIP[side], lambda *got: stage.set_grip(*inputs.grip(*got)))
+        node.feed.subscribe(
+            topics.TRACKED_KEYPOINTS[side],
+            lambda *got: stage.set_keypoints(*inputs.keypoints(*got)),
+        )
+        node.report(f"{side} intent", stage.status)
+
+    def _on_pose(self, tracked: TrackedPose) -> None:
+        if (mount := self._mounts.get(tracked.tracker)) is not None:
+            tracked = replace(tracked, pose=tracked.pose @ mount)
+        scene = self._scenes.scene.at(tracked.stamp)
+        intent = self._stages[tracked.tracker].step(
+            tracked, scene.placed(self._placements, tracked)
+        )
+        self._send[intent.side](intent)
+        self._node.publish_all(self._messages.of(intent, scene))
+
+    def _on_hand(self, hand: HandState) -> None:
+        self._placements = hand.placements
+        self._stages[hand.intent.side].observe(hand.stamp, hand.joints, hand.held)
+
+    def _on_mounts(self, mounts: dict[Tracker, Pose]) -> None:
+        self._mounts = mounts
+
+    def _on_joy(self, side: Side, msg: Message, arrival: int) -> None:
+        if trigger := self._inputs.joy(side, msg, arrival):
+            self._stages[side].set_grip(*trigger)
+
+
+def attach(node: StageNode) -> None:
+    if node.settings.hand.enabled:
+        warm_up_intent(node.settings)
+        _IntentNode(node)

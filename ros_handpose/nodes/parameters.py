@@ -1,0 +1,55 @@
+"""Settings as ROS parameters."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from rcl_interfaces.msg import ParameterDescriptor
+
+from ros_handpose.errors import SettingError
+from ros_handpose.options import Option, options, suggestion, updated
+
+Group = TypeVar("Group")
+
+_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+
+class Parameters:
+    """They are read once, at start-up. ROS's own arguments win over `values`."""
+
+    def __init__(self, ros: Any, values: Mapping[str, Any]) -> None:
+        """`ros` has declared its overrides, which is the one public way to list them."""
+        self._ros = ros
+        self._known: list[str] = []
+        self._given = dict(values)
+        for name, parameter in ros.get_parameters_by_prefix("").items():
+            if name.partition(".")[0] not in _ROS_OWN:
+                self._given[name] = parameter.value
+                ros.undeclare_parameter(name)
+
+    def read(self, defaults: Group, prefix: str = "") -> Group:
+        """A settings dataclass with the values given for it, each declared under `prefix`."""
+        names = [option.name for option in options(defaults)]
+        given = {n: self._given.pop(prefix + n) for n in names if prefix + n in self._given}
+        try:
+            group = updated(defaults, given)
+        except SettingError as error:
+            raise SettingError(f"{prefix}{error}") from None
+        declared = [_declaration(option) for option in options(group, prefix)]
+        self._ros.declare_parameters("", declared, ignore_override=True)
+        self._known += [prefix + name for name in names]
+        return group
+
+    def refuse_unread(self) -> None:
+        for name in self._given:
+            raise SettingError(f"unknown setting {name!r}{suggestion(name, self._known)}")
+
+
+def _declaration(option: Option) -> tuple[str, Any, ParameterDescriptor]:
+    name, value, rule = option
+    limits = "from {:g} to {:g}".format(*rule.limits) if rule.limits else ""
+    descriptor = ParameterDescriptor(
+        description=rule.meaning,
+        additional_constraints=limits or ", ".join(rule.choices),
+        read_only=True,
+    )
+    return name, list(value) if isinstance(value, tuple) else value, descriptor

@@ -1,0 +1,89 @@
+"""A ROS node's life in its process: start, logging, signals, and a quiet end."""
+
+import gc
+import importlib
+import logging
+import os
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import rclpy
+from rclpy.context import Context
+from rclpy.signals import SignalHandlerOptions
+
+from ros_handpose.errors import SettingError
+from ros_handpose.nodes.port import Port
+
+
+@contextmanager
+def ros_node(name: str, ros_arguments: Sequence[str] = (), **options: Any) -> Iterator[Any]:
+    """An rclpy node in a context of its own. `options` go to `rclpy.init`."""
+    context = Context()
+    try:
+        rclpy.init(
+            args=["--ros-args", *ros_arguments],
+            context=context,
+            signal_handler_options=SignalHandlerOptions.NO,
+            **options,
+        )
+        ros = rclpy.create_node(
+            name, context=context, automatically_declare_parameters_from_overrides=True
+        )
+    except RuntimeError as error:  # rcl's errors, such as for an argument that it can't parse
+        raise SettingError(f"ROS can't start: {str(error).partition(', at ')[0]}") from error
+    try:
+        yield ros
+    finally:
+        ros.destroy_node()
+        context.try_shutdown()
+
+
+def spin(port: Port) -> None:
+    """Until `finish`, Ctrl-C or SIGTERM. Further signals don't cut the clean-up short."""
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: port.finish())
+    port.loop.run()
+
+
+def run_node(
+    name: str, values: Mapping[str, Any], ros_arguments: Sequence[str] = (), ready_fd: int = -1
+) -> None:
+    """`ready_fd` is a pipe to the parent: written once the node is up; and the node ends with it."""
+    from ros_handpose.nodes.base import StageNode
+
+    with ros_node(f"handpose_{name}", ros_arguments) as ros:
+        node = StageNode(ros, values)
+        logging.getLogger().handlers = [_RosLog(node.log)]
+        try:
+            importlib.import_module(f"{__package__}.{name}").attach(node)
+            node.connect()
+            gc.freeze()  # a full collection of all that start-up made would stall a frame
+            node.log.info("ready")
+            if ready_fd >= 0:
+                _join_parent(node, ready_fd)
+            spin(node)
+        finally:
+            node.close()
+            node.loop.close()
+
+
+def _join_parent(port: Port, ready_fd: int) -> None:
+    parent = os.getppid()
+    os.write(ready_fd, b"!")  # fails if the parent has gone already
+    os.close(ready_fd)
+    port.every(1.0, lambda: os.getppid() != parent and port.finish())
+
+
+class _RosLog(logging.Handler):
+    def __init__(self, logger: Any) -> None:
+        super().__init__()
+        self._logger = logger
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # rclpy allows one severity for each line of code.
+        if record.levelno >= logging.ERROR:
+            self._logger.error(self.format(record))
+        else:
+            self._logger.warning(self.format(record))
