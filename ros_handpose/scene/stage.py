@@ -1,20 +1,32 @@
-"""The scene stage: known objects and depth clouds in, one snapshot out."""
+"""The scene stage: known objects, depth clouds and a still scene in, one snapshot out."""
 
+import itertools
 from collections.abc import Iterable
 
 from ros_handpose.arrays import Array
+from ros_handpose.errors import InputError, SettingError
 from ros_handpose.scene.cloud import Cloud
+from ros_handpose.scene.clouds.scenery import Scenery
+from ros_handpose.scene.clouds.still import load_scene
 from ros_handpose.scene.objects import KnownObjects, ObjectChange
 from ros_handpose.scene.settings import SceneSettings
-from ros_handpose.scene.snapshot import Placements, Scene
+from ros_handpose.scene.snapshot import Placements, Scene, SceneObject
 from ros_handpose.tracking.samples import Side, Status
 
 
 class SceneStage:
+    """`scene` has every object where its source put it."""
+
     def __init__(self, settings: SceneSettings) -> None:
+        if any(low >= high for low, high in zip(settings.crop_min, settings.crop_max, strict=True)):
+            raise SettingError("scene.crop_min must be below scene.crop_max along every axis")
+        numbers = itertools.count()
+        self._still = load_scene(settings, numbers) if settings.file else ()
         self._known = KnownObjects()
+        self._scenery = Scenery(settings, numbers)
+        self._seen: tuple[SceneObject, ...] = ()
         self._clouds = 0
-        self.scene = Scene()
+        self.scene = Scene(self._still)
 
     def update_objects(self, stamp: int, changes: Iterable[ObjectChange]) -> None:
         try:
@@ -22,15 +34,34 @@ class SceneStage:
             for change in changes:
                 self._known.apply(stamp, change)
         finally:
-            self.scene = Scene(self._known.objects)
+            self._compose()
 
     def update_cloud(self, cloud: Cloud) -> None:
-        self._clouds += 1
+        if cloud.points.ndim != 2 or cloud.points.shape[1] != 3:
+            raise InputError(f"a cloud's points must have shape (N, 3), not {cloud.points.shape}")
+        self._scenery.update(cloud, Scene(self._known.objects + self._still).at(cloud.stamp))
+        self._seen, self._clouds = self._scenery.objects, self._clouds + 1
+        self._compose()
 
     def observe_hand(
         self, side: Side, stamp: int, keypoints: Array, placements: Placements
     ) -> None:
         """Where a hand is, and where the hands have put things."""
+        self._scenery.hands.add(side, stamp, keypoints)
+        self._scenery.placements = placements
 
     def status(self) -> Status:
-        return {"objects": len(self.scene.objects), "clouds": self._clouds}
+        return {
+            "known objects": len(self._known.objects),
+            "objects from the file": len(self._still),
+            "objects from clouds": len(self._seen),
+            "clouds": self._clouds,
+            "cameras": self._scenery.camera_count,
+            "points in the workspace": self._scenery.points_kept,
+        }
+
+    def _compose(self) -> None:
+        """A known object takes the place of any other with its key."""
+        known, others = self._known.objects, self._still + self._seen
+        taken = {item.key for item in known} if others else set()
+        self.scene = Scene(known + tuple(item for item in others if item.key not in taken))

@@ -95,7 +95,7 @@ def find_camera(things: Array, ground: Array, stated: Array | None) -> Array:
     radius = float(np.quantile(np.linalg.norm(some(things, 500) - place, axis=1), 0.9)) + 0.02
     things = things[np.linalg.norm(things - place, axis=1) < min(radius, 0.3) + 0.02]
     if not len(things):
-        return place + (0.0, 0.0, USUAL_DISTANCE) if stated is None else stated
+        return place + _offset(_DIRECTIONS[-1]) if stated is None else stated
     ground = ground[np.linalg.norm(ground - place, axis=1) < 2 * radius + 0.1]
     drawn, tested = some(things, 4000), np.concatenate([some(things, 800), some(ground, 2400)])
 

@@ -1,14 +1,17 @@
 """The objects in one depth view, without any memory of earlier ones."""
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ros_handpose.arrays import Array
 from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.scene.cloud import Cloud
-from ros_handpose.scene.clouds.completion import Solid, completed, sheet
+from ros_handpose.scene.clouds.completion import RESTING_GAP, Solid, completed, sheet
 from ros_handpose.scene.clouds.intake import EVERYWHERE, SLAB, SPACING, View, take_in
 from ros_handpose.scene.clouds.planes import Plane
 from ros_handpose.scene.clouds.sight import sight_of
@@ -20,6 +23,7 @@ from ros_handpose.scene.snapshot import CLOUD_NAMESPACE, STATIC_NAMESPACE, Objec
 FIRST_STATIC_ID = 2**30  # clear of the ids that users give their markers
 TOUCHING = 0.008  # the cell within which, and between neighbours of which, points are connected
 LEAST_POINTS = 16
+HIDDEN_LINK = 0.05
 LARGEST_MOVABLE = 0.45
 MOST_OBJECTS = 48
 
@@ -37,17 +41,17 @@ def objects_in_view(points: Array, camera: Array | None = None) -> tuple[SceneOb
     The camera's position is worked out from the points if it is not given.
     """
     pose = IDENTITY if camera is None else Pose(np.array(camera, float), np.eye(3))
-    return objects_of(take_in(Cloud(0, pose.unapply(points), pose), EVERYWHERE))
+    return objects_of(take_in(Cloud(0, pose.unapply(points), pose), EVERYWHERE), itertools.count())
 
 
-def objects_of(view: View, first_id: int = 0) -> tuple[SceneObject, ...]:
-    parts = [view.things[rows] for rows in separate(view.things, view.planes)[:MOST_OBJECTS]]
+def objects_of(view: View, numbers: Iterator[int]) -> tuple[SceneObject, ...]:
+    parts = [view.things[rows] for rows in separate(view.things, view)[:MOST_OBJECTS]]
     things = [thing for part in parts if (thing := thing_of(part, view))]
     solids = [(slab(plane), True) for plane in view.planes]
     solids += [(thing.solid, thing.fixed) for thing in things]
     return tuple(
-        SceneObject(key_of(first_id + number, fixed), solid.shape, solid.pose)
-        for number, (solid, fixed) in enumerate(solids)
+        SceneObject(key_of(next(numbers), fixed), solid.shape, solid.pose)
+        for solid, fixed in solids
     )
 
 
@@ -60,10 +64,40 @@ def slab(plane: Plane) -> Solid:
     return Solid(box(2 * plane.half[0], 2 * plane.half[1], SLAB), plane.pose @ below, False)
 
 
-def separate(points: Array, planes: list[Plane]) -> list[Array]:
-    """The indices of each thing's points, without specks and a plane's own bumps."""
-    parts = clusters(points, TOUCHING, LEAST_POINTS)
-    return [rows for rows in parts if not _is_bump(some(points[rows], 64), planes)]
+def separate(points: Array, view: View) -> list[Array]:
+    """The indices of each thing's points, largest first, without specks and a plane's own bumps."""
+    things: list[Array] = []
+    for rows in clusters(points, TOUCHING, LEAST_POINTS)[: 2 * MOST_OBJECTS]:
+        if not _is_bump(some(points[rows], 64), view.planes):
+            things.append(rows)
+    return _rejoined(points, things, view.planes)
+
+
+def _rejoined(points: Array, parts: list[Array], planes: list[Plane]) -> list[Array]:
+    """A part that hangs in the air belongs to the nearest other: its link with it is hidden."""
+    samples = [some(points[rows], 300) for rows in parts]
+    labels = np.arange(len(parts))
+    small = [
+        k for k, sample in enumerate(samples) if np.ptp(sample, axis=0).max() < LARGEST_MOVABLE
+    ]
+    for k in small if len(small) > 1 else ():
+        if any(abs(plane.heights(samples[k]).min()) < RESTING_GAP for plane in planes):
+            continue
+        gaps = {j: _gap(samples[k], samples[j]) for j in small if labels[j] != labels[k]}
+        if gaps and gaps[nearest := min(gaps, key=gaps.__getitem__)] < (
+            HIDDEN_LINK if planes else HIDDEN_LINK / 2
+        ):
+            labels[labels == labels[k]] = labels[nearest]
+    return [
+        np.concatenate([parts[k] for k in np.flatnonzero(labels == label)])
+        for label in dict.fromkeys(labels.tolist())
+    ]
+
+
+def _gap(a: Array, b: Array) -> float:
+    if math.dist(a[0], b[0]) > LARGEST_MOVABLE:
+        return math.inf
+    return float(cdist(a, b).min())
 
 
 def _is_bump(points: Array, planes: list[Plane]) -> bool:

@@ -1,0 +1,77 @@
+"""Where a solid has moved to: points fitted to its signed distance."""
+
+import numpy as np
+
+from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.geometry.rotations import matrix_from_rotvec
+from ros_handpose.geometry.vectors import cross, sub, unrotate, vector
+from ros_handpose.scene.field import FAR, Field, distance_to
+
+ON_SURFACE = 0.004
+FROM_AFAR = (0.02, 0.02, 0.012, 0.012, 0.008, 0.006, ON_SURFACE, ON_SURFACE)  # σ of each step
+FROM_NEARBY = (0.006, ON_SURFACE)
+# Directions that the surface leaves open, such as a can's spin, stay as they were guessed.
+SHIFT_DAMPING, TURN_DAMPING = 0.005, 0.05 * 0.03**2
+
+
+def aligned(field: Field, start: Pose, points: Array, scales: tuple[float, ...]) -> Pose:
+    """The pose of `field`'s only solid that puts its surface on the points, near `start`."""
+    pose = start
+    for sigma in scales:
+        step = _step(field, pose.position, pose.rotation, points, sigma)
+        pose = pose @ Pose(step[:3], matrix_from_rotvec(step[3:]))
+    return pose
+
+
+def agreement(field: Field, pose: Pose, points: Array) -> float:
+    """How many of the points lie on the surface, counted softly."""
+    misses = distances(field, pose, points, ON_SURFACE) / ON_SURFACE
+    return float(np.maximum(1 - misses * misses, 0).sum())
+
+
+def distances(field: Field, pose: Pose, points: Array, limit: float) -> Array:
+    """Signed distances to the solid at `pose`. Those beyond `limit` may be given as FAR."""
+    return _distances(field, pose.position, pose.rotation, points, limit)
+
+
+@kernel
+def _distances(
+    field: Field, position: Array, rotation: Array, points: Array, limit: float
+) -> Array:
+    values = np.full(len(points), FAR)
+    origin, centre, half = vector(position), vector(field.centre[0]), vector(field.half[0])
+    for i in range(len(points)):
+        local = unrotate(rotation, sub(vector(points[i]), origin))
+        x, y, z = sub(local, centre)
+        if max(abs(x) - half[0], abs(y) - half[1], abs(z) - half[2]) < limit:
+            values[i] = distance_to(field, 0, local)[0]
+    return values
+
+
+@kernel
+def _step(field: Field, position: Array, rotation: Array, points: Array, sigma: float) -> Array:
+    """Gauss-Newton on Σ d² / (σ² + d²): a shift and a turn, in the solid's frame."""
+    gradient, hessian, total = np.zeros(6), np.zeros((6, 6)), 1.0
+    for i in range(len(points)):
+        local = unrotate(rotation, sub(vector(points[i]), vector(position)))
+        distance, normal = distance_to(field, 0, local)
+        weight = 1.0 / (1.0 + (distance / sigma) ** 2) ** 2
+        _accumulate(gradient, hessian, normal + cross(local, normal), distance, weight)
+        total += weight
+    for m in range(6):
+        hessian[m, m] += total * (SHIFT_DAMPING if m < 3 else TURN_DAMPING)
+    factor_in_place(hessian)
+    solve_factored(hessian, gradient)
+    return gradient
+
+
+@leaf_kernel
+def _accumulate(
+    gradient: Array, hessian: Array, slope: tuple[float, ...], distance: float, weight: float
+) -> None:
+    for m in range(6):
+        gradient[m] += weight * slope[m] * distance
+        for n in range(6):
+            hessian[m, n] += weight * slope[m] * slope[n]
