@@ -39,7 +39,7 @@ class BodyMessages:
             return []
         world, prefix = self._settings.world_frame, self._settings.frame_prefix
         edges = tuple((world, prefix + name) for name in poses)
-        numbers = [number for pose in poses.values() for number in wire.flat_pose(pose)]
+        numbers = [number for pose in poses.values() for number in wire.pose_numbers(pose)]
         return [(topics.TF, wire.transforms_bytes(body.stamp, edges, numbers))]
 
 
@@ -88,7 +88,9 @@ class HandMessages:
     def _frames(self, hand: HandState) -> bytes:
         frames = _hand_frames(self._side, self._world, self._prefix)
         if not self._fingers:
-            return wire.transforms_bytes(hand.stamp, frames.edges[:1], wire.flat_pose(hand.wrist))
+            return wire.transforms_bytes(
+                hand.stamp, frames.edges[:1], wire.pose_numbers(hand.wrist)
+            )
         numbers = frames.numbers(hand.wrist, hand.joints, hand.intent.hand_length)
         return wire.transforms_bytes(hand.stamp, frames.edges, numbers)
 
@@ -109,7 +111,7 @@ class _HandFrames:
     def numbers(self, wrist: Pose, joints: Array, length: float) -> Array:
         numbers = np.empty((len(self.edges), 7))
         half = 0.5 * joints[:, None]
-        numbers[0] = wire.flat_pose(wrist)
+        numbers[0] = wire.pose_numbers(wrist)
         numbers[1:, :3] = length * self._origins
         numbers[1:, 3:] = self._at_rest * np.cos(half) + self._half_turned * np.sin(half)
         return numbers

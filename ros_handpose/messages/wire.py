@@ -61,13 +61,13 @@ class Template:
         return np.frombuffer(self._bytes, dtype, count, ENCAPSULATION)
 
 
-def flat_pose(pose: Pose) -> list[float]:
+def pose_numbers(pose: Pose) -> list[float]:
     return [*pose.position.tolist(), *pose.quaternion]
 
 
 def pose_bytes(stamp: int, frame: str, pose: Pose) -> bytes:
     """A PoseStamped."""
-    return _pose_template(frame).fill(stamp, flat_pose(pose))
+    return _pose_template(frame).fill(stamp, pose_numbers(pose))
 
 
 def points_bytes(stamp: int, frame: str, points: Array) -> bytes:

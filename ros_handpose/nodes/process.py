@@ -50,7 +50,7 @@ def spin(port: Port) -> None:
 def run_node(
     name: str, values: Mapping[str, Any], ros_arguments: Sequence[str] = (), ready_fd: int = -1
 ) -> None:
-    """`ready_fd` is a pipe to the parent: written once the node is up; and the node ends with it."""
+    """`ready_fd` is a pipe to the parent, which is told when the node is up."""
     from ros_handpose.nodes.base import StageNode
 
     with ros_node(f"handpose_{name}", ros_arguments) as ros:
