@@ -16,6 +16,9 @@ class BodySettings:
         limits=HEIGHTS,
         zero_is_automatic=True,
     )
+    profile: str = setting(
+        "", "A file that calibration saved. Its sizes take the place of `body.height`."
+    )
     shoulders: tuple[float, float, float] = setting(
         (0.0, 0.0, 1.4),
         "With no head tracker: the point midway between the shoulders, in the world.",
@@ -30,3 +33,4 @@ class BodySettings:
 @dataclass(frozen=True)
 class ArmSettings:
     method: str = setting("hybrid", "How shoulders and elbows are found.", choices=METHODS)
+    weights: str = setting("", "A file that `handpose train arm` wrote; empty for the shipped one.")

@@ -17,6 +17,10 @@ class BodySizes:
     neck: float  # from the skull base down to the point midway between the shoulders
     trunk: float  # from there down to the hips
 
+    @property
+    def lengths(self) -> tuple[float, float, float, float, float]:
+        return self.upper_arm, self.forearm, self.shoulder_width, self.neck, self.trunk
+
     @staticmethod
     def of_height(height: float = USUAL_HEIGHT) -> "BodySizes":
         """The usual proportions: near the means of twelve people in the CMU captures."""

@@ -1,61 +1,127 @@
 """The arm stage: tracked poses in, the body's frames out."""
 
-import math
+import dataclasses
 
 import numpy as np
 
+from ros_handpose.arm.head import USUAL_STEP, Head
+from ros_handpose.arm.history import AS_BEFORE, TRUSTED, UNTRUSTED
+from ros_handpose.arm.methods import HYBRID
+from ros_handpose.arm.network import load_network
+from ros_handpose.arm.profile import Profile, load_profile
 from ros_handpose.arm.result import BodyFrames
-from ros_handpose.arm.settings import ArmSettings, BodySettings
-from ros_handpose.arm.sizes import SKULL_BASE, USUAL_HEIGHT, BodySizes
+from ros_handpose.arm.settings import METHODS, ArmSettings, BodySettings
+from ros_handpose.arm.sizes import USUAL_HEIGHT, BodySizes
+from ros_handpose.arm.sizing import Sizing, lengths_of, overall_size
+from ros_handpose.arm.solver import TRUST, Memory, Mode, step_hand, step_head
+from ros_handpose.arm.space import LEFT, RIGHT
 from ros_handpose.geometry.pose import IDENTITY, Pose
-from ros_handpose.tracking.samples import SIDES, Side, Status, TrackedPose
+from ros_handpose.tracking.samples import SIDES, Side, Status, TrackedPose, Tracker
 
+SIZES_EVERY = 0.1  # seconds of hand poses between updates of `sizes`
 
-def _facing(position: np.ndarray, yaw: float) -> Pose:
-    return Pose.from_quaternion(position, (0, 0, math.sin(yaw / 2), math.cos(yaw / 2)))
+_ROW = {"left": LEFT, "right": RIGHT}
+_TRUST = {"tracked": TRUSTED, "frozen": AS_BEFORE, "jumped": UNTRUSTED, "lost": UNTRUSTED}
+_NAMES = {
+    side: [f"{side}_{part}" for part in ("shoulder", "elbow", "forearm", "wrist")] for side in SIDES
+}
 
 
 class ArmStage:
+    """Each pose is answered at once, from the latest of the other two trackers."""
+
     def __init__(self, settings: ArmSettings, body: BodySettings) -> None:
+        self._body = body
+        self._network = load_network(settings.weights)
         self.sizes = BodySizes.of_height(body.height or USUAL_HEIGHT)
-        self.offsets: dict[Side, Pose] = dict.fromkeys(SIDES, IDENTITY)
-        self._torso = _facing(np.array(body.shoulders), body.facing)
-        self._yields: dict[Side, Pose] = dict.fromkeys(SIDES, IDENTITY)
+        self.offsets: dict[Tracker, Pose] = {}  # of the wrist, in the frame of a hand's pose
+        self._source = "height" if body.height else "estimated"
+        self._memory = Memory.starting_from(Sizing.starting_from(self.sizes))
+        self._mode = Mode(METHODS.index(settings.method), not body.height, headless=True)
+        self._yields: dict[Side, Pose] = {}
+        self._sizes_age = 0.0
+        self._stand_in()
+        if body.profile:
+            self.use(load_profile(body.profile))
+
+    def use(self, profile: Profile) -> None:
+        """Take calibrated sizes and offsets from now on."""
+        self.sizes, self._source = profile.sizes, "profile"
+        self.offsets = {
+            side: Pose.from_quaternion(offset)
+            for side in SIDES
+            if any(offset := profile.offsets.get(side, (0.0, 0.0, 0.0)))
+        }
+        self._memory = self._memory._replace(sizing=Sizing.starting_from(profile.sizes))
+        self._mode = self._mode._replace(estimating=False)
+        if self._mode.headless:
+            self._stand_in()
 
     def mounted(self, tracked: TrackedPose) -> TrackedPose:
-        return tracked
+        """The pose of the wrist itself, where calibration found the tracker off it."""
+        offset = self.offsets.get(tracked.tracker)
+        return (
+            tracked if offset is None else dataclasses.replace(tracked, pose=tracked.pose @ offset)
+        )
 
     def follow(self, side: Side, wrist_yield: Pose) -> None:
+        """From the next pose on, end this arm at the shown wrist, given in the tracked one's frame."""
         self._yields[side] = wrist_yield
 
-    def status(self) -> Status:
-        return {"height": self.sizes.height}
-
     def step(self, tracked: TrackedPose) -> BodyFrames:
-        side, sizes = tracked.tracker, self.sizes
-        if side == "head":
-            *_, z, w = tracked.pose.quaternion
-            top = tracked.pose.apply(np.array(SKULL_BASE)) - (0, 0, sizes.neck)
-            self._torso = _facing(top, 2 * math.atan2(z, w))
-            return BodyFrames(tracked.stamp, {"head": tracked.pose, "torso": self._torso}, sizes)
+        """`tracked` has been through `mounted`."""
+        if tracked.tracker == "head":
+            return self._step_head(tracked)
+        return self._step_hand(tracked.tracker, tracked)
+
+    def status(self) -> Status:
+        rows: Status = {
+            "method": METHODS[self._mode.method],
+            "shoulders": "fixed: no head" if self._mode.headless else "from the head",
+            "sizes": self._source,
+        }
+        rows |= {name: round(size, 3) for name, size in dataclasses.asdict(self.sizes).items()}
+        if self._mode.method == HYBRID:
+            for side, trust in zip(SIDES, self._memory.answers[:, TRUST, 0], strict=True):
+                rows[f"{side} trust in the network"] = round(float(trust), 2)
+        return rows
+
+    def _stand_in(self) -> None:
+        self._head = Head(self._body, self.sizes)
+        self._torso(USUAL_STEP, fresh=True)
+
+    def _torso(self, elapsed: float, fresh: bool) -> Pose:
+        out, head = np.empty((4, 3)), self._head.pose
+        step_head(self._memory, head.position, head.rotation, elapsed, fresh, out)
+        return Pose(out[0], out[1:])
+
+    def _step_head(self, tracked: TrackedPose) -> BodyFrames:
+        if self._mode.headless:
+            self._mode = self._mode._replace(headless=False)
+        poses = {"head": tracked.pose, "torso": self._torso(*self._head.follow(tracked))}
+        return BodyFrames(tracked.stamp, poses, self.sizes)
+
+    def _step_hand(self, side: Side, tracked: TrackedPose) -> BodyFrames:
+        self._head.missed(tracked)
         if tracked.fresh:
-            self._yields[side] = IDENTITY
-        wrist, out = tracked.pose @ self._yields[side], 1.0 if side == "left" else -1.0
-        reach = wrist.position - self._torso.apply(np.array((0, out * sizes.shoulder_width / 2, 0)))
-        axis = reach / (np.linalg.norm(reach) + 1e-12)
-        span = min(max(math.hypot(*reach), 0.1), 0.995 * (sizes.upper_arm + sizes.forearm))
-        shoulder = wrist.position - span * axis
-        hinge = np.cross(axis, self._torso.rotation @ (-0.5, 0.5 * out, -0.7))
-        hinge /= np.linalg.norm(hinge) + 1e-12
-        along = (span**2 + sizes.upper_arm**2 - sizes.forearm**2) / (2 * span)
-        across = math.sqrt(sizes.upper_arm**2 - along**2)
-        elbow = shoulder + along * axis + across * np.cross(hinge, axis)
-        poses = {f"{side}_wrist": wrist}
-        for name, start, end in (
-            ("shoulder", shoulder, elbow),
-            ("elbow", elbow, wrist.position),
-            ("forearm", (elbow + wrist.position) / 2, wrist.position),
-        ):
-            x = (end - start) / np.linalg.norm(end - start)
-            poses[f"{side}_{name}"] = Pose(start, np.column_stack((x, hinge, np.cross(x, hinge))))
-        return BodyFrames(tracked.stamp, poses, sizes)
+            self._yields.pop(side, None)
+        wrist_yield = self._yields.get(side, IDENTITY)
+        wrist = tracked.pose if wrist_yield is IDENTITY else tracked.pose @ wrist_yield
+        pose, out = (wrist.position, wrist.rotation), np.empty((3, 4, 3))
+        timing = tracked.elapsed, tracked.fresh, _TRUST[tracked.state]
+        step_hand(self._memory, self._network, self._mode, _ROW[side], pose, timing, out)
+        self._update_sizes(tracked.elapsed)
+        shoulder, elbow, forearm, end = _NAMES[side]
+        poses = {
+            shoulder: Pose(out[0, 0], out[0, 1:]),
+            elbow: Pose(out[1, 0], out[1, 1:]),
+            forearm: Pose(out[2, 0], out[2, 1:]),
+            end: wrist,
+        }
+        return BodyFrames(tracked.stamp, poses, self.sizes)
+
+    def _update_sizes(self, elapsed: float) -> None:
+        self._sizes_age += elapsed
+        if self._mode.estimating and self._sizes_age >= SIZES_EVERY:
+            logs, self._sizes_age = self._memory.sizing.shown, 0.0
+            self.sizes = BodySizes(USUAL_HEIGHT * overall_size(logs), *lengths_of(logs))

@@ -1,0 +1,64 @@
+"""What the networks see of one arm. Training calls this same code."""
+
+import math
+
+from ros_handpose.arm.history import LAGS, POSITION, X_AXIS, Z_AXIS, History
+from ros_handpose.arm.space import HEAD, LEFT, RIGHT, Space, View, inward
+from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.geometry.vectors import Vector, cross, dot, norm, scale, store, sub, unit, vector
+
+# Rows of three numbers. Those from FIRST_LENGTH on are lengths, and grow with the body.
+HAND_X, HAND_Z, HEAD_Z, HAND_Y, HEAD_X, OTHER_X, OTHER_Z, REACH, REACH_IN_HAND, PRESENCE = range(10)
+FIRST_LAGGED_AXIS = 10
+FIRST_LENGTH = FIRST_LAGGED_AXIS + 3 * len(LAGS)
+WRIST, OTHER_WRIST, DISTANCES, FIRST_LAGGED_PLACE = range(FIRST_LENGTH, FIRST_LENGTH + 4)
+ROWS = FIRST_LAGGED_PLACE + 3 * len(LAGS)
+
+USUAL_SHOULDER = (0.0, -0.18, -0.14)
+FARTHEST = 1.5  # metres
+LONGEST_TRAIL = 0.5  # metres; the head of a runner leaves a far longer one
+
+
+@leaf_kernel
+def write_features(history: History, space: Space, view: View, hand: int, rows: Array) -> None:
+    other = LEFT + RIGHT - hand
+    hand_y, reach = cross(view.hand_z, view.hand_x), sub(view.wrist, USUAL_SHOULDER)
+    axis = unit(reach)
+    wrist, other_wrist = _near(view.wrist), scale(_near(view.other), view.presence)
+    store(rows[HAND_X], view.hand_x)
+    store(rows[HAND_Y], hand_y)
+    store(rows[HAND_Z], view.hand_z)
+    store(rows[HEAD_X], view.head_x)
+    store(rows[HEAD_Z], view.head_z)
+    store(rows[OTHER_X], scale(inward(space, vector(history.now[other, X_AXIS])), view.presence))
+    store(rows[OTHER_Z], scale(inward(space, vector(history.now[other, Z_AXIS])), view.presence))
+    store(rows[REACH], axis)
+    store(rows[REACH_IN_HAND], (dot(axis, view.hand_x), dot(axis, hand_y), dot(axis, view.hand_z)))
+    store(rows[PRESENCE], (view.presence, 0.0, 0.0))
+    store(rows[WRIST], wrist)
+    store(rows[OTHER_WRIST], other_wrist)
+    apart = view.presence * norm(_near(sub(view.wrist, view.other)))
+    store(rows[DISTANCES], (norm(wrist), norm(_near(reach)), apart))
+    for lag in range(len(LAGS)):
+        _write_lagged(history, space, hand, lag, rows)
+
+
+@leaf_kernel
+def _write_lagged(history: History, space: Space, hand: int, lag: int, rows: Array) -> None:
+    other = LEFT + RIGHT - hand
+    head, own = history.lagged[HEAD, lag], history.lagged[hand, lag]
+    axes, places = FIRST_LAGGED_AXIS + 3 * lag, FIRST_LAGGED_PLACE + 3 * lag
+    store(rows[axes], inward(space, vector(head[X_AXIS])))
+    store(rows[axes + 1], inward(space, vector(own[X_AXIS])))
+    store(rows[axes + 2], inward(space, vector(own[Z_AXIS])))
+    trail = vector(head[POSITION])
+    squeeze = 1.0 / math.sqrt(1.0 + dot(trail, trail) / LONGEST_TRAIL**2)
+    store(rows[places], inward(space, scale(trail, squeeze)))
+    store(rows[places + 1], inward(space, _near(sub(vector(own[POSITION]), trail))))
+    others = _near(sub(vector(history.lagged[other, lag, POSITION]), trail))
+    store(rows[places + 2], inward(space, scale(others, history.presence[hand, other])))
+
+
+@leaf_kernel
+def _near(v: Vector) -> Vector:
+    return scale(v, FARTHEST / max(norm(v), FARTHEST))

@@ -1,0 +1,84 @@
+"""One operator's calibration, as a small YAML file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ros_handpose.arm.sizes import BodySizes
+from ros_handpose.errors import InputError, SettingError
+from ros_handpose.files import written_whole
+from ros_handpose.options import options, setting, updated
+
+VERSION = 1
+LARGEST_FILE = 2**16
+LONGEST_OFFSET = 0.3  # metres, along each axis
+
+Offset = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Profile:
+    sizes: BodySizes
+    offsets: dict[str, Offset] = field(default_factory=dict)  # the wrist in each hand's frame
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """The keys of the file. A length that is left out follows from the height."""
+
+    height: float = setting(0.0, "", limits=(0.8, 2.8))
+    upper_arm: float = setting(0.0, "", limits=(0.1, 0.6))
+    forearm: float = setting(0.0, "", limits=(0.1, 0.6))
+    shoulder_width: float = setting(0.0, "", limits=(0.15, 0.7))
+    neck: float = setting(0.0, "", limits=(0.03, 0.4))
+    trunk: float = setting(0.0, "", limits=(0.15, 0.9))
+    left_wrist: Offset = setting((0.0, 0.0, 0.0), "")
+    right_wrist: Offset = setting((0.0, 0.0, 0.0), "")
+
+
+def save_profile(profile: Profile, path: Path) -> None:
+    stored = _Stored(profile.sizes.height, *profile.sizes.lengths)
+    values: dict[str, Any] = {"version": VERSION}
+    values |= {
+        name: round(float(value), 4) for name, value, _ in options(stored) if "wrist" not in name
+    }
+    for side, offset in profile.offsets.items():
+        values[f"{side}_wrist"] = [round(float(value), 4) for value in offset]
+    with written_whole(path) as draft:
+        draft.write_text(yaml.safe_dump(values, sort_keys=False, default_flow_style=None))
+
+
+def load_profile(path: str | Path) -> Profile:
+    try:
+        stored = updated(_Stored(), _read(Path(path).expanduser()))
+        if not stored.height:
+            raise SettingError("height is missing")
+        offsets = {"left": stored.left_wrist, "right": stored.right_wrist}
+        if max(map(abs, stored.left_wrist + stored.right_wrist)) > LONGEST_OFFSET:
+            raise SettingError(f"a wrist's offset is beyond {LONGEST_OFFSET} m")
+    except OSError as error:
+        raise InputError(f"can't read the profile {path}: {error.strerror}") from None
+    except (SettingError, yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"the profile {path}: {' '.join(str(error).split())}") from None
+    given = stored.upper_arm, stored.forearm, stored.shoulder_width, stored.neck, stored.trunk
+    usual = BodySizes.of_height(stored.height).lengths
+    lengths = (length or default for length, default in zip(given, usual, strict=True))
+    return Profile(BodySizes(stored.height, *lengths), offsets)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        content = file.read(LARGEST_FILE + 1)
+    if len(content) > LARGEST_FILE:
+        raise SettingError(f"larger than {LARGEST_FILE // 2**10} kB")
+    # Aliases are refused because a few nested ones can stand for more than memory holds.
+    if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(content)):
+        raise SettingError("aliases (*name) are not allowed")
+    document = yaml.safe_load(content)
+    if not isinstance(document, dict):
+        raise SettingError("expected a mapping, such as 'version: 1' and 'height: 1.8'")
+    if (version := document.pop("version", None)) != VERSION:
+        raise SettingError(f"version {version!r} is not {VERSION}, which this reads")
+    return {str(name): value for name, value in document.items()}

@@ -1,0 +1,105 @@
+"""Estimates the body's sizes while it moves, and changes the shown ones too slowly to notice."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arm.network import SIZES, TRAITS
+from ros_handpose.arm.sizes import BodySizes
+from ros_handpose.arm.space import Lengths, View, clamp
+from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.geometry.vectors import dot, norm, scale, sub
+
+USUAL = Lengths(*BodySizes.of_height().lengths)
+PRIOR_WEIGHT = 0.05  # seconds of ordinary evidence that the usual body is worth
+WEIGHT_RANGE = 6.0  # of a frame's log weight
+MEMORY = 180.0  # seconds of movement
+BRISK = 0.1  # m/s; a slower hand shows less that is new, and counts for less
+SMALLEST, LARGEST = math.log(0.5), math.log(1.6)
+
+# How fast the shown log sizes may change, per second.
+DRIFT = 0.002
+AT_FIRST, FIRST_SECONDS = 1.0, 0.5
+TOLERATED, CATCHING_UP = 0.08, 0.5
+
+
+class Sizing(NamedTuple):
+    """Sizes are logarithms of the five `Lengths` over the usual ones."""
+
+    totals: Array  # (2, TRAITS) weighted sums of each arm's evidence
+    weights: Array  # (2, TRAITS)
+    best: Array  # (SIZES,)
+    shown: Array  # (SIZES,)
+    seen: Array  # (1,) seconds of evidence
+
+    @staticmethod
+    def starting_from(sizes: BodySizes) -> "Sizing":
+        logs = np.log(np.divide(sizes.lengths, USUAL))
+        return Sizing(np.zeros((2, TRAITS)), np.zeros((2, TRAITS)), logs, logs.copy(), np.zeros(1))
+
+
+@leaf_kernel
+def gather(sizing: Sizing, arm: int, evidence: Array, seconds: float) -> None:
+    """Add TRAITS values, which their log weights follow in `evidence`."""
+    kept = math.exp(-seconds / MEMORY)
+    sizing.seen[0] += seconds / 2
+    for k in range(TRAITS):
+        weight = seconds * math.exp(clamp(evidence[TRAITS + k], -WEIGHT_RANGE, WEIGHT_RANGE))
+        sizing.totals[arm, k] = kept * sizing.totals[arm, k] + weight * evidence[k]
+        sizing.weights[arm, k] = kept * sizing.weights[arm, k] + weight
+
+
+@leaf_kernel
+def reach_evidence(view: View, evidence: Array) -> None:
+    """Without a network: the size s of a usual body whose arm just reaches, |w − s S| = s L.
+
+    Any reach shows that the body is at least that large, so the longest count most. Only an arm
+    that hangs is taken to be straight, and so to show a small body.
+    """
+    shoulder = (0.0, -USUAL.shoulder_width / 2, -USUAL.neck)
+    spare = (USUAL.upper_arm + USUAL.forearm) ** 2 - dot(shoulder, shoulder)
+    along = dot(view.wrist, shoulder)
+    size = (math.sqrt(along**2 + spare * dot(view.wrist, view.wrist)) - along) / spare + 1e-6
+    reach = sub(view.wrist, scale(shoulder, size))
+    hanging = -reach[2] > 0.9 * norm(reach) and view.head_z[2] > 0.9
+    log = math.log(size) if hanging or size > 1.0 else 0.0
+    for k in range(TRAITS):
+        evidence[k] = clamp(log, SMALLEST, 0.25)
+        evidence[TRAITS + k] = 2.0 + 8.0 * min(log, 0.0) if hanging else -4.0
+
+
+@leaf_kernel
+def update_sizes(sizing: Sizing, seconds: float, fresh: bool) -> None:
+    """After a gap the shown sizes take the best ones at once, since no motion is on view."""
+    haste = AT_FIRST * math.exp(-sizing.seen[0] / FIRST_SECONDS)
+    for k in range(SIZES):
+        weight = sizing.weights[0, k] + sizing.weights[1, k] + PRIOR_WEIGHT
+        best = clamp((sizing.totals[0, k] + sizing.totals[1, k]) / weight, SMALLEST, LARGEST)
+        error = best - sizing.shown[k]
+        most = (DRIFT + haste + CATCHING_UP * max(abs(error) - TOLERATED, 0.0)) * seconds / 2
+        sizing.best[k] = best
+        sizing.shown[k] += error if fresh else clamp(error, -most, most)
+
+
+@leaf_kernel
+def write_traits(sizing: Sizing, arm: int, traits: Array) -> None:
+    for k in range(TRAITS):
+        habit = sizing.totals[arm, k] / (sizing.weights[arm, k] + PRIOR_WEIGHT)
+        traits[k] = sizing.best[k] if k < SIZES else habit
+
+
+@leaf_kernel
+def overall_size(logs: Array) -> float:
+    return math.exp((logs[0] + logs[1] + logs[2]) / 3.0)
+
+
+@leaf_kernel
+def lengths_of(logs: Array) -> Lengths:
+    return Lengths(
+        USUAL.upper_arm * math.exp(logs[0]),
+        USUAL.forearm * math.exp(logs[1]),
+        USUAL.shoulder_width * math.exp(logs[2]),
+        USUAL.neck * math.exp(logs[3]),
+        USUAL.trunk * math.exp(logs[4]),
+    )

@@ -1,0 +1,195 @@
+"""One compiled call for each pose: it updates what is remembered, and writes the frames."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arm.chain import Workspace
+from ros_handpose.arm.closed_form import with_triangle
+from ros_handpose.arm.features import ROWS, write_features
+from ros_handpose.arm.frames import write_arm_frames, write_frame
+from ros_handpose.arm.history import TRUSTED, History, observe, view_of
+from ros_handpose.arm.methods import LEARNED, Answer, Question, answer
+from ros_handpose.arm.network import (
+    FEATURES,
+    WIDEST,
+    Network,
+    familiarity,
+    load_features,
+    proposed,
+    run_layers,
+)
+from ros_handpose.arm.sizing import (
+    BRISK,
+    Sizing,
+    gather,
+    lengths_of,
+    overall_size,
+    reach_evidence,
+    update_sizes,
+    write_traits,
+)
+from ros_handpose.arm.space import (
+    HEAD,
+    LEFT,
+    RIGHT,
+    UP,
+    Lengths,
+    Posture,
+    Space,
+    View,
+    inward,
+    outward,
+    space_of,
+    square_to,
+)
+from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.geometry.vectors import Vector, add, cross, norm, scale, store, sub, unit, vector
+
+TOP, SPINE, SHOULDER_LINE, SHOULDER, ELBOW, POLE, BEND, GIRDLE, TRUST = range(9)
+FARTHEST_REACH = 1.5  # arm lengths from the resting shoulder; a hand further off drags the arm
+
+
+class Memory(NamedTuple):
+    history: History
+    sizing: Sizing
+    answers: Array  # (2, 9, 3) each arm's last, along the world's axes, from the skull base
+    features: Array  # (ROWS, 3)
+    values: Array  # (2, WIDEST) float32, for the networks
+    work: Workspace
+
+    @staticmethod
+    def starting_from(sizing: Sizing) -> "Memory":
+        arrays = np.zeros((2, 9, 3)), np.zeros((ROWS, 3)), np.zeros((2, WIDEST), np.float32)
+        return Memory(History.empty(), sizing, *arrays, Workspace.empty())
+
+
+class Mode(NamedTuple):
+    method: int
+    estimating: bool  # the sizes
+    headless: bool
+
+
+@leaf_kernel
+def step_head(
+    memory: Memory, position: Array, rotation: Array, elapsed: float, fresh: bool, out: Array
+) -> None:
+    """The torso is the mean of what the arms last made of it; without them it hangs."""
+    history = memory.history
+    observe(history, HEAD, position, rotation, elapsed, fresh, TRUSTED)
+    space = space_of(history.now[HEAD], RIGHT)
+    alone = 1.0 - max(history.presence[HEAD, LEFT], history.presence[HEAD, RIGHT])
+    top = scale(UP, -alone * lengths_of(memory.sizing.shown).neck)
+    up, left, total = scale(UP, alone), outward(space, (0.0, alone, 0.0)), alone
+    for hand in (LEFT, RIGHT):
+        rows, share = memory.answers[hand - LEFT], history.presence[HEAD, hand]
+        top = add(top, scale(vector(rows[TOP]), share))
+        up = add(up, scale(vector(rows[SPINE]), share))
+        left = add(left, scale(vector(rows[SHOULDER_LINE]), -share if hand == LEFT else share))
+        total += share
+    left = square_to(left, unit(up))
+    write_frame(out, add(space.origin, scale(top, 1.0 / total)), cross(left, unit(up)), left)
+
+
+@leaf_kernel
+def step_hand(
+    memory: Memory,
+    network: Network,
+    mode: Mode,
+    hand: int,
+    pose: tuple[Array, Array],
+    timing: tuple[float, bool, int],
+    out: Array,
+) -> None:
+    """`timing` is the elapsed time, whether the pose is fresh, and how far it is trusted."""
+    (position, rotation), (elapsed, fresh, trust), arm = pose, timing, hand - LEFT
+    observe(memory.history, hand, position, rotation, elapsed, fresh, trust)
+    space = space_of(memory.history.now[HEAD], hand)
+    view = view_of(memory.history, space, hand)
+    write_features(memory.history, space, view, hand, memory.features)
+    if trust == TRUSTED and not mode.headless:
+        _measure(memory, network, mode, view, hand, elapsed, fresh)
+    lengths = lengths_of(memory.sizing.shown)
+    view, dragged = _within_reach(view, lengths)
+    before = _recalled(memory.answers[arm], space)
+    proposal, familiar = before.posture, 0.0
+    if mode.method >= LEARNED:
+        proposal, familiar = _propose(memory, network, view, arm)
+    question = Question(view, lengths, proposal, familiar, before, elapsed, fresh)
+    found = answer(mode.method, question, memory.work)
+    _keep(memory.answers[arm], space, found)
+    posture = _on_fixed_shoulder(found, view, lengths) if mode.headless else found.posture
+    origin = add(space.origin, outward(space, dragged))
+    shoulder, elbow = outward(space, posture.shoulder), outward(space, posture.elbow)
+    joints = add(origin, shoulder), add(origin, elbow), vector(position)
+    write_arm_frames(out, joints, rotation, space.mirror)
+
+
+@leaf_kernel
+def _measure(
+    memory: Memory, network: Network, mode: Mode, view: View, hand: int, elapsed: float, fresh: bool
+) -> None:
+    seconds, evidence = min(elapsed, memory.history.travel[hand] / BRISK, 0.05), memory.values[0]
+    if seconds > 0.0:
+        if mode.method >= LEARNED:
+            load_features(memory.features, 1.0, evidence)
+            run_layers(network.body, evidence, memory.values[1])
+        else:
+            reach_evidence(view, evidence)
+        gather(memory.sizing, hand - LEFT, evidence, seconds)
+    if mode.estimating:
+        alone = memory.history.presence[HEAD, LEFT + RIGHT - hand] == 0.0
+        update_sizes(memory.sizing, seconds, fresh and alone)
+
+
+@leaf_kernel
+def _propose(memory: Memory, network: Network, view: View, arm: int) -> tuple[Posture, float]:
+    values, size = memory.values[0], overall_size(memory.sizing.best)
+    load_features(memory.features, size, values)
+    familiar = familiarity(network, values)
+    write_traits(memory.sizing, arm, values[FEATURES:])
+    run_layers(network.pose, values, memory.values[1])
+    return proposed(values, view, size), familiar
+
+
+@leaf_kernel
+def _within_reach(view: View, lengths: Lengths) -> tuple[View, Vector]:
+    """The view with its wrist no further than a body can follow, and the rest of the way."""
+    reach = sub(view.wrist, (0.0, -lengths.shoulder_width / 2, -lengths.neck))
+    excess = norm(reach) - FARTHEST_REACH * (lengths.upper_arm + lengths.forearm)
+    dragged = scale(unit(reach), max(excess, 0.0))
+    wrist = sub(view.wrist, dragged)
+    return View(
+        wrist, view.hand_x, view.hand_z, view.head_x, view.head_z, view.other, view.presence
+    ), dragged
+
+
+@leaf_kernel
+def _on_fixed_shoulder(found: Answer, view: View, lengths: Lengths) -> Posture:
+    """With no head only the method's swivel counts; the shoulder moves only for lack of reach."""
+    top, shoulder = (0.0, 0.0, -lengths.neck), (0.0, -lengths.shoulder_width / 2, -lengths.neck)
+    fixed = Posture(top, UP, (0.0, 1.0, 0.0), shoulder, shoulder)
+    return with_triangle(fixed, view.wrist, unit(found.bend), lengths)
+
+
+@leaf_kernel
+def _recalled(rows: Array, space: Space) -> Answer:
+    posture = Posture(
+        inward(space, vector(rows[TOP])),
+        inward(space, vector(rows[SPINE])),
+        inward(space, vector(rows[SHOULDER_LINE])),
+        inward(space, vector(rows[SHOULDER])),
+        inward(space, vector(rows[ELBOW])),
+    )
+    pole, bend = inward(space, vector(rows[POLE])), inward(space, vector(rows[BEND]))
+    return Answer(posture, pole, bend, vector(rows[GIRDLE]), rows[TRUST, 0])
+
+
+@leaf_kernel
+def _keep(rows: Array, space: Space, found: Answer) -> None:
+    for row in range(len(found.posture)):
+        store(rows[row], outward(space, found.posture[row]))
+    store(rows[POLE], outward(space, found.pole))
+    store(rows[BEND], outward(space, found.bend))
+    store(rows[GIRDLE], found.girdle)
+    rows[TRUST, 0] = found.trust

@@ -1,0 +1,1 @@
+"""Captures, synthesis, training and evaluation for the arms."""
