@@ -65,8 +65,7 @@ def roll(
         anchors.active[p] = allowed[p] and found.gap[p] < (PART_GAP if was_active else TOUCH_GAP)
         kept, anchors.strain[p] = ZERO, 0.0
         if was_active and anchors.active[p]:
-            target = add(vector(position), rotate(rotation, vector(anchors.point[p])))
-            miss = sub(point_on(links, anchors.link[p], vector(anchors.local[p])), target)
+            miss = _miss(anchors, p, links, position, rotation)
             along = sub(miss, scale(normal, dot(miss, normal)))
             kept = _at_most(along, give[p])
             anchors.strain[p] = norm(along)
@@ -80,6 +79,22 @@ def roll(
         store(anchors.local[p], add(vector(skin.local[sphere]), inward))
         place = sub(sub(vector(found.surface[p]), kept), vector(position))
         store(anchors.point[p], unrotate(rotation, place))
+
+
+@kernel
+def misses(anchors: Anchors, links: Links, position: Array, rotation: Array) -> Array:
+    """How far each contact is from where it belongs: (P,)."""
+    lengths = np.zeros(len(anchors.link))
+    for p in range(len(lengths)):
+        if anchors.active[p]:
+            lengths[p] = norm(_miss(anchors, p, links, position, rotation))
+    return lengths
+
+
+@kernel
+def _miss(anchors: Anchors, p: int, links: Links, position: Array, rotation: Array) -> Vector:
+    target = add(vector(position), rotate(rotation, vector(anchors.point[p])))
+    return sub(point_on(links, anchors.link[p], vector(anchors.local[p])), target)
 
 
 @kernel

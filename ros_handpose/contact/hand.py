@@ -1,89 +1,120 @@
 """One of the operator's hands through the life of its grasps."""
 
+from collections import deque
+from functools import partial
+
 import numpy as np
 
 from ros_handpose.contact.carrying import Carrying
-from ros_handpose.contact.grasp import LEADING_RANGE, Grasp
+from ros_handpose.contact.choosing import Closing, object_at_hand
+from ros_handpose.contact.gait import Gait
+from ros_handpose.contact.grasp import Grasp
 from ros_handpose.contact.poser import Posed, Wish
 from ros_handpose.contact.result import HandState
-from ros_handpose.contact.rig import Rig
+from ros_handpose.contact.rig import WRIST_MOTORS, Rig
 from ros_handpose.contact.settings import ContactSettings
-from ros_handpose.contact.survey import survey
+from ros_handpose.contact.steering import Steering
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.hand.human import JOINT_COUNT, HumanHand
+from ros_handpose.hand.tree import Points, locate
 from ros_handpose.intent.result import Intent
-from ros_handpose.scene.field import Field, pack, within
-from ros_handpose.scene.snapshot import ObjectKey, Scene
+from ros_handpose.scene.field import Field, pack
+from ros_handpose.scene.objects import TRACKED_FOR
+from ros_handpose.scene.snapshot import ObjectKey, Scene, SceneObject
+from ros_handpose.tracking.samples import TrackedPose
 
-CLOSE_ABOVE, OPEN_BELOW = 0.4, 0.2  # the intent's probability of holding
-OPEN_AFTER = 0.06
+SKIN_COMPRESSION = 0.0006  # a pad flattens on what it presses
 _LEAST_PRECISION = np.eye(JOINT_COUNT) * 0.01  # keeps the problem well posed without realism
 
 
 class ContactHand:
     def __init__(self, hand: HumanHand, settings: ContactSettings, carrying: Carrying) -> None:
         self.hand, self._settings, self._carrying = hand, settings, carrying
-        rig = Rig.from_hand(hand.tree, hand.skin, settings.wrist_yield)
+        pressed = hand.skin._replace(radius=hand.skin.radius - SKIN_COMPRESSION)
+        rig = Rig.from_hand(hand.tree, pressed, settings.wrist_yield)
         self.grasp = Grasp(rig, settings.friction, settings.iterations)
-        self._key: ObjectKey | None = None  # what the fingers are closing on
-        self._closing, self._doubt = False, 0.0
+        self._keypoints = Points(hand.keypoints.link + WRIST_MOTORS, hand.keypoints.local)
+        self.reset()
 
     def reset(self) -> None:
         self._turn_to(None)
-        self.grasp.last, self._closing = None, False
+        self.grasp.last, self._closing = None, Closing()
+        self._wrists: deque[TrackedPose] = deque(maxlen=300)
 
     def step(self, intent: Intent, sources: Scene, goal: Pose | None) -> HandState:
         """`sources` has the objects where their sources put them."""
-        side, wrist, carrying = intent.side, intent.wrist, self._carrying
-        scene = sources.placed(carrying.placements)
+        wrist, scene = intent.wrist, sources.placed(self._carrying.placements)
         field = pack(scene)
-        self._turn_to(self._chosen(intent, scene, field))
-        row = scene.index(self._key)
+        self._wrists.append(wrist)
+        if (key := self._chosen(intent, scene, field)) != self._key:
+            self._turn_to(key)
         precision = self._settings.realism * intent.precision + _LEAST_PRECISION
-        wish = Wish(wrist.pose, intent.joints, precision, wrist.elapsed)
-        if row < 0:
-            posed = self.grasp.attempt(wish, field)
-            self.grasp.accept(posed)
-            return self._state(intent, posed)
-        item, pose = sources.objects[row], scene.objects[row].pose
-        tracked, held = wrist.stamp < item.tracked_until, carrying.held(side) is not None
-        if held:
-            pose = item.pose if tracked else carrying.carried(side, wrist.pose)
-            field.position[row], field.rotation[row] = pose.position, pose.rotation
-        posed = self.grasp.attempt(wish, field, row)
-        self.grasp.accept(posed)
-        if not self.grasp.holds:
-            carrying.release(side)
-        elif held and not tracked:
-            carrying.carry(side, wrist.pose, item, pose)
+        wish, row = Wish(wrist.pose, intent.joints, precision, wrist.elapsed), scene.index(key)
+        if row < 0 or self._carrying.held(intent.side) is None:
+            posed = self._reach(wish, field, row, sources)
         else:
-            carrying.take(side, wrist.pose, item, pose, tracked)
+            posed = self._move(wish, field, row, sources.objects[row], goal)
         return self._state(intent, posed)
 
-    def _turn_to(self, key: ObjectKey | None) -> None:
-        if key != self._key:
-            self._key = key
-            self.grasp.let_go()
-            self._carrying.release(self.hand.side)
-
     def _chosen(self, intent: Intent, scene: Scene, field: Field) -> ObjectKey | None:
-        self._doubt = self._doubt + intent.wrist.elapsed if intent.hold < OPEN_BELOW else 0.0
-        self._closing = self._doubt < OPEN_AFTER if self._closing else intent.hold > CLOSE_ABOVE
-        if not self._closing:
+        if not self._closing.update(intent):
             return None
         if self.grasp.anchors.active.any() and scene.index(self._key) >= 0:
             return self._key
-        rig, last, spans = self.grasp.rig, self.grasp.last, {}
-        if last is None:
-            return None
-        for row in within(field, tuple(last.wrist.position), rig.reach):
-            if not field.static[row]:
-                gap = survey(rig.skin, rig.patch, last.links, field, np.array([row])).gap
-                pads = gap[self.grasp.pads]
-                key = scene.objects[row].key
-                if pads.min() < LEADING_RANGE:
-                    spans[key] = pads[0] + pads[1:].min() - 0.01 * (key == intent.target)
-        return min(spans, key=spans.__getitem__, default=None)
+        return object_at_hand(self.grasp, scene, field, intent.target)
+
+    def _turn_to(self, key: ObjectKey | None) -> None:
+        self._key = key
+        self.grasp.let_go()
+        self._carrying.release(self.hand.side)
+        self.gait = Gait(self.grasp, self.hand, self._settings.slip)
+        self._steering = Steering(self.grasp, self.gait)
+
+    def _reach(self, wish: Wish, field: Field, row: int, sources: Scene) -> Posed:
+        """A frame with nothing in the hand yet."""
+        posed = self.grasp.attempt(wish, field, row)
+        self.grasp.accept(posed)
+        if row >= 0:
+            self.gait.update(wish.elapsed, steered=False)
+        if self.grasp.holds:
+            item, pose = sources.objects[row], self.grasp.object_pose
+            self._carrying.take(self.hand.side, wish.wrist, item, pose, self._tracked(item))
+        return posed
+
+    def _move(
+        self, wish: Wish, field: Field, row: int, item: SceneObject, goal: Pose | None
+    ) -> Posed:
+        """A frame in which the held object goes with its goal, its own pose or the wrist."""
+        side, carrying = self.hand.side, self._carrying
+        attempt = partial(self._attempt_at, wish, field, row)
+        tracked = goal is None and self._tracked(item)
+        pose = self._as_measured(item) if tracked else carrying.carried(side, wish.wrist)
+        if goal is None:
+            posed = attempt(pose)
+        else:
+            posed, pose = self._steering.step(attempt, pose, goal, wish.elapsed)
+        self.grasp.accept(posed)
+        self.gait.update(wish.elapsed, steered=goal is not None)
+        if not self.grasp.holds:
+            carrying.release(side)
+        elif tracked or goal is not None:
+            carrying.take(side, wish.wrist, item, pose, tracked)
+        else:
+            carrying.carry(side, wish.wrist, item, pose)
+        return posed
+
+    def _attempt_at(self, wish: Wish, field: Field, row: int, pose: Pose) -> Posed:
+        field.position[row], field.rotation[row] = pose.position, pose.rotation
+        return self.grasp.attempt(wish, field, row)
+
+    def _tracked(self, item: SceneObject) -> bool:
+        return self._wrists[-1].stamp < item.tracked_until
+
+    def _as_measured(self, item: SceneObject) -> Pose:
+        """A camera is slower than a tracker: since it last looked, the wrist has carried on."""
+        now, measured = self._wrists[-1], item.tracked_until - TRACKED_FOR
+        then = next((wrist for wrist in reversed(self._wrists) if wrist.stamp <= measured), now)
+        return item.pose if then is now else now.pose @ then.pose.inverse() @ item.pose
 
     def _state(self, intent: Intent, posed: Posed) -> HandState:
         held, placements = self._carrying.held(intent.side), self._carrying.placements
@@ -91,7 +122,7 @@ class ContactHand:
             intent,
             posed.wrist,
             posed.joints,
-            self.hand.keypoints_at(posed.joints, posed.wrist),
+            locate(posed.links, self._keypoints),
             self.grasp.contacts(),
             held,
             None if held is None else placements[held].pose,

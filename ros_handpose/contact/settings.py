@@ -21,3 +21,8 @@ class ContactSettings:
     realism: float = setting(
         1.0, "The weight of the intent model's density against slip.", limits=(0.0, 100.0)
     )
+    slip: str = setting(
+        "learned",
+        "What decides whether a pad sticks, slides or breaks.",
+        choices=("learned", "cone", "stick"),
+    )

@@ -22,7 +22,7 @@ _NO_CONTACTS = Contacts(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0, int), np
 class ContactStage:
     def __init__(self, settings: ContactSettings) -> None:
         self._settings, self._carrying = settings, Carrying()
-        self._hands: dict[Side, ContactHand] = {}
+        self.hands: dict[Side, ContactHand] = {}
         self._stamps: dict[Side, int] = {}
         self._goals: dict[Side, tuple[int, Pose]] = {}
 
@@ -41,16 +41,16 @@ class ContactStage:
             )
         self._end_grasps_at_gaps(side, wrist.stamp, wrist.fresh)
         self._carrying.forget_missing(scene)
-        if side not in self._hands or self._hands[side].hand is not model:
+        if side not in self.hands or self.hands[side].hand is not model:
             self._carrying.release(side)
-            self._hands[side] = ContactHand(model, self._settings, self._carrying)
+            self.hands[side] = ContactHand(model, self._settings, self._carrying)
         stamp, goal = self._goals.get(side, (0, None))
         live = goal if abs(wrist.stamp - stamp) < GOAL_LIFETIME else None
-        return self._hands[side].step(intent, scene, live)
+        return self.hands[side].step(intent, scene, live)
 
     def status(self) -> Status:
         rows: Status = {}
-        for side, hand in self._hands.items():
+        for side, hand in self.hands.items():
             if (posed := hand.grasp.last) is not None:
                 held = self._carrying.held(side)
                 rows |= {
@@ -65,6 +65,6 @@ class ContactStage:
     def _end_grasps_at_gaps(self, side: Side, stamp: int, fresh: bool) -> None:
         """The other hand's silence shows only in this one's stamps."""
         self._stamps[side] = stamp
-        for name, hand in self._hands.items():
+        for name, hand in self.hands.items():
             if (fresh and name == side) or stamp - self._stamps[name] >= GAP:
                 hand.reset()

@@ -3,6 +3,7 @@
 Knuckles and bones are the means of the nine people in DexYCB (Chao et al., CVPR 2021), rounded.
 """
 
+import math
 from typing import NamedTuple
 
 USUAL_LENGTH = 0.18
@@ -59,3 +60,8 @@ FINGERS = (
     ),
 )
 PALM_RADIUS = 0.060
+
+
+def girth(length: float) -> float:
+    """What radii are shares of: a longer hand is thicker, but not in proportion."""
+    return math.sqrt(length * USUAL_LENGTH)

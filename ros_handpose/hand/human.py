@@ -8,7 +8,14 @@ from scipy.spatial.transform import Rotation
 
 from ros_handpose.arrays import Array
 from ros_handpose.geometry.pose import IDENTITY, Pose
-from ros_handpose.hand.anatomy import FINGER_NAMES, FINGERS, PALM_RADIUS, USUAL_LENGTH, Finger
+from ros_handpose.hand.anatomy import (
+    FINGER_NAMES,
+    FINGERS,
+    PALM_RADIUS,
+    USUAL_LENGTH,
+    Finger,
+    girth,
+)
 from ros_handpose.hand.skin import PALM, Skin
 from ros_handpose.hand.tree import Joint, Links, Points, Tree, build_tree, forward, locate
 from ros_handpose.tracking.samples import Side
@@ -68,7 +75,7 @@ def human_hand(side: Side, length: float = USUAL_LENGTH) -> HumanHand:
         keypoint_offsets += [*np.zeros((3, 3)), np.array([finger.bones[-1], 0, 0])]
         spheres += [
             (bone_links[bone], centre, radius, number, bone == 2)
-            for bone, centre, radius in _finger_spheres(finger)
+            for bone, centre, radius in _finger_spheres(finger, girth(length) / length)
         ]
     lower, upper = np.radians([hinge.limits for finger in FINGERS for hinge in finger.hinges]).T
     link, centre, radius, owner, pad = map(np.array, zip(*spheres, strict=True))
@@ -77,7 +84,7 @@ def human_hand(side: Side, length: float = USUAL_LENGTH) -> HumanHand:
         length,
         build_tree(joints, lower, upper),
         Points(np.array(keypoint_links), length * np.array(keypoint_offsets)),
-        Skin(link, length * centre, length * radius, owner, pad),
+        Skin(link, length * centre, girth(length) * radius, owner, pad),
     )
 
 
@@ -99,9 +106,9 @@ def _append_joints(joints: list[Joint], finger: Finger, mirror: Array, length: f
     return list(bone_links.values())
 
 
-def _finger_spheres(finger: Finger) -> list[tuple[int, Array, float]]:
+def _finger_spheres(finger: Finger, stoutness: float) -> list[tuple[int, Array, float]]:
     """Bone, centre and radius. The last sphere ends at the tip, which lies on the skin."""
-    spans = (*finger.bones[:-1], finger.bones[-1] - finger.radii[-1])
+    spans = (*finger.bones[:-1], finger.bones[-1] - stoutness * finger.radii[-1])
     return [
         (
             bone,

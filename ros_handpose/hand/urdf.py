@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ros_handpose.arrays import Array
-from ros_handpose.hand.anatomy import FINGERS, PALM_RADIUS
+from ros_handpose.hand.anatomy import FINGERS, PALM_RADIUS, girth
 from ros_handpose.hand.human import HumanHand
 
 SKIN_COLOUR = (0.87, 0.68, 0.57, 1.0)
@@ -26,9 +26,9 @@ def hand_urdf(hand: HumanHand, frame_prefix: str = "") -> str:
     for number, finger in enumerate(FINGERS):
         bone_links = hand.keypoints.link[1 + 4 * number :][:3]
         knuckle = hand.keypoints_at(np.zeros(len(hand.joint_names)))[1 + 4 * number]
-        _add_capsule(links[0], 0.2 * knuckle, knuckle, PALM_RADIUS * hand.length)
+        _add_capsule(links[0], 0.2 * knuckle, knuckle, PALM_RADIUS * girth(hand.length))
         for bone, link in enumerate(bone_links):
-            radius = finger.radii[bone + 1] * hand.length
+            radius = finger.radii[bone + 1] * girth(hand.length)
             span = finger.bones[bone] * hand.length - (radius if bone == 2 else 0)
             _add_capsule(links[link], np.zeros(3), np.array([span, 0, 0]), radius)
     ElementTree.indent(robot)

@@ -92,8 +92,8 @@ def _unsigned_distance(triangles: Array, shape: tuple[int, int, int]) -> Array:
                     if abs(dot(sub(node, a), normal)) <= band:
                         _offer(squared, surface, x, y, z, _closest_on_triangle(node, a, b, c))
     for _ in range(2):
-        _sweep(squared, surface, 1)
-        _sweep(squared, surface, -1)
+        sweep(squared, surface, 1)
+        sweep(squared, surface, -1)
     return np.sqrt(squared)
 
 
@@ -106,7 +106,7 @@ def _offer(squared: Array, surface: Array, x: int, y: int, z: int, point: Vector
 
 
 @leaf_kernel
-def _sweep(squared: Array, surface: Array, step: int) -> None:
+def sweep(squared: Array, surface: Array, step: int) -> None:
     nx, ny, nz = squared.shape
     for x in range(nx) if step > 0 else range(nx - 1, -1, -1):
         for y in range(ny) if step > 0 else range(ny - 1, -1, -1):

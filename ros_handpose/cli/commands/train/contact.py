@@ -1,0 +1,23 @@
+"""Train the slip and regrasp models on captured grasps and generated manipulation."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, nargs="+", help="folders of captured grasps")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a folder for the weights")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--steps", type=int, default=2000, help="of each model's training")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ros_handpose.errors import SettingError
+    from ros_handpose.learning.contact.training import train
+    from ros_handpose.learning.intent.captures import clip_paths
+
+    if args.steps < 1 or args.seed < 0:
+        raise SettingError("--steps must be at least 1, and --seed at least 0")
+    for name, network in train(clip_paths(args.data, "training"), args.seed, args.steps).items():
+        network.save(args.output / f"{name}.npz")
+        print(args.output / f"{name}.npz")

@@ -1,0 +1,41 @@
+"""Whether a hand is closing, and on which object."""
+
+import numpy as np
+
+from ros_handpose.contact.grasp import Grasp
+from ros_handpose.contact.survey import survey
+from ros_handpose.intent.result import Intent
+from ros_handpose.scene.field import Field, within
+from ros_handpose.scene.snapshot import ObjectKey, Scene
+
+CLOSE_ABOVE, OPEN_BELOW = 0.4, 0.2  # the intent's probability of holding
+OPEN_AFTER = 0.06  # seconds
+TARGET_BONUS = 0.01  # the intent's target counts as this much nearer
+
+
+class Closing:
+    """Follows the intent's wish to hold, with hysteresis."""
+
+    def __init__(self) -> None:
+        self._closing, self._doubt = False, 0.0
+
+    def update(self, intent: Intent) -> bool:
+        self._doubt = self._doubt + intent.wrist.elapsed if intent.hold < OPEN_BELOW else 0.0
+        self._closing = self._doubt < OPEN_AFTER if self._closing else intent.hold > CLOSE_ABOVE
+        return self._closing
+
+
+def object_at_hand(
+    grasp: Grasp, scene: Scene, field: Field, target: ObjectKey | None
+) -> ObjectKey | None:
+    """Of the movable objects in a pad's range, the one nearest to the thumb and a finger."""
+    rig, last, spans = grasp.rig, grasp.last, {}
+    if last is None:
+        return None
+    for row in within(field, tuple(last.wrist.position), rig.reach):
+        if not field.static[row]:
+            pads = survey(rig.skin, rig.patch, last.links, field, np.array([row])).gap[grasp.pads]
+            if pads.min() < grasp.leading_range:
+                key = scene.objects[row].key
+                spans[key] = pads[0] + pads[1:].min() - TARGET_BONUS * (key == target)
+    return min(spans, key=spans.__getitem__, default=None)

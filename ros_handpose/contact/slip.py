@@ -1,0 +1,37 @@
+"""Whether each pad sticks, slides or breaks: a learned model, and two simple rules."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.contact.network import shipped
+from ros_handpose.contact.result import BREAKING, SLIDING, STICKING
+
+# The columns of the features that give the object's speed toward the pad, and across it.
+_TOWARD, _ACROSS = 10, 12
+CONE_FRICTION, CONE_PRELOAD = 1.0, 2.0  # the best on the training captures
+
+
+def learned(features: Array) -> Array:
+    return shipped("slip")(features).argmax(-1)
+
+
+def friction_cone(
+    features: Array, friction: float = CONE_FRICTION, preload: float = CONE_PRELOAD
+) -> Array:
+    """The pad is a pressed spring that the object's motion loads: Coulomb's law on that load."""
+    pressure = preload + features[:, _TOWARD]
+    beyond_cone = features[:, _ACROSS] > friction * pressure
+    return np.where(pressure < 0, BREAKING, np.where(beyond_cone, SLIDING, STICKING))
+
+
+def always_sticking(features: Array) -> Array:
+    return np.full(len(features), STICKING)
+
+
+SLIP_RULES: dict[str, Callable[[Array], Array]] = {
+    "learned": learned,
+    "cone": friction_cone,
+    "stick": always_sticking,
+}
