@@ -1,5 +1,6 @@
-"""Writes a ROS 2 bag, whole or not at all."""
+"""Writes a ROS 2 bag."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -50,14 +51,21 @@ class BagWriter:
 
 @contextmanager
 def bag_writer(
-    path: Path, names: Mapping[Topic, str] | None = None, storage: str = "mcap"
+    path: Path,
+    names: Mapping[Topic, str] | None = None,
+    storage: str = "mcap",
+    in_place: bool = False,
 ) -> Iterator[BagWriter]:
-    """The new folder appears when the block ends without an error. `names` renames topics."""
+    """The new folder appears when the block ends without an error. `names` renames topics.
+
+    `in_place` is for a recording, which can't be made again: what is written stays, even if the
+    disk fills up or the process is killed, and `open_bag` recovers it.
+    """
     if path.exists():
         raise InputError(f"{path} already exists: give a new folder")
-    with written_whole(path) as draft:
+    with _in_place(path) if in_place else written_whole(path) as folder:
         plugin = StoragePlugin[storage.upper()]
-        writer = Writer(draft, version=8, storage_plugin=plugin)  # Humble reads no newer QoS
+        writer = Writer(folder, version=8, storage_plugin=plugin)  # Humble reads no newer QoS
         try:
             writer.open()
             yield BagWriter(writer, names or {})
@@ -65,5 +73,16 @@ def bag_writer(
         except apsw.Error as error:
             raise OSError(str(error)) from error
         finally:
+            if writer.storage and not writer.connections:
+                shutil.rmtree(folder)
             with suppress(OSError, apsw.Error):
                 writer.abort()
+
+
+@contextmanager
+def _in_place(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except OSError as error:
+        reason = error.strerror or error
+        raise InputError(f"can't write {path}: {reason}; what was written is kept") from error

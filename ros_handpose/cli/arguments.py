@@ -10,6 +10,13 @@ if TYPE_CHECKING:
     from ros_handpose.settings import Settings
 
 
+def positive(text: str) -> float:
+    """An argument's type: a finite number above zero."""
+    if not 0 < (number := float(text)) < float("inf"):
+        raise ValueError(text)
+    return number
+
+
 def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="FILE", help="a YAML file of settings")
     parser.add_argument(

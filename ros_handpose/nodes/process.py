@@ -40,11 +40,21 @@ def ros_node(name: str, ros_arguments: Sequence[str] = (), **options: Any) -> It
         context.try_shutdown()
 
 
-def spin(port: Port) -> None:
-    """Until `finish`, Ctrl-C or SIGTERM. Further signals don't cut the clean-up short."""
+@contextmanager
+def ros_port(name: str, ros_arguments: Sequence[str] = ()) -> Iterator[Port]:
+    """A bare port for a command. Ctrl-C and SIGTERM finish it, and so let the command tidy up."""
+    with ros_node(name, ros_arguments) as ros:
+        port = Port(ros)
+        _finish_on_signals(port)
+        try:
+            yield port
+        finally:
+            port.loop.close()
+
+
+def _finish_on_signals(port: Port) -> None:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: port.finish())
-    port.loop.run()
 
 
 def run_node(
@@ -60,10 +70,11 @@ def run_node(
             importlib.import_module(f"{__package__}.{name}").attach(node)
             node.connect()
             gc.freeze()  # a full collection of all that start-up made would stall a frame
+            _finish_on_signals(node)
             node.log.info("ready")
             if ready_fd >= 0:
                 _join_parent(node, ready_fd)
-            spin(node)
+            node.loop.run()
         finally:
             node.close()
             node.loop.close()

@@ -20,6 +20,7 @@ LARGEST_PRESET = 2**16
 TRACKERS: tuple[Tracker, ...] = ("head", "left", "right")
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 
+_KEYS = ("version", "description", "based_on", "unit", "world", *TRACKERS)
 _AXES = {
     f"{sign}{name}": direction * axis
     for name, axis in zip("xyz", np.eye(3), strict=True)
@@ -64,13 +65,17 @@ def preset_names() -> list[str]:
 def load_device(name_or_path: str | Path) -> Device:
     """A shipped preset by its name, or any preset by its path."""
     name, names = str(name_or_path), preset_names()
-    path = config_dir() / "devices" / f"{name}.yaml" if name in names else Path(name)
+    path = _shipped(name) if name in names else Path(name)
     if not (name in names or path.suffix or len(path.parts) > 1):
         raise SettingError(f"unknown device {name!r}{suggestion(name, names)}")
     try:
         return _device(path.stem, _read(path))
     except SettingError as error:
         raise SettingError(f"device {path}: {error}") from None
+
+
+def _shipped(name: str) -> Path:
+    return config_dir() / "devices" / f"{name}.yaml"
 
 
 def _read(path: Path) -> Any:
@@ -87,20 +92,32 @@ def _read(path: Path) -> Any:
 
 
 def _device(name: str, document: Any) -> Device:
-    fields = _fields(document, "the file", ("version", "description", "unit", "world", *TRACKERS))
-    if fields.get("version") != PRESET_VERSION:
-        raise SettingError(f"needs 'version: {PRESET_VERSION}', the version that this reads")
+    fields = _with_base(document)
     unit = fields.get("unit", "m")
     if not isinstance(unit, str) or unit not in UNITS:
         raise SettingError(f"unit must be one of {', '.join(UNITS)}")
     axes = _world_axes(fields.get("world", {}))
     mounts = {tracker: _mount(fields.get(tracker, {}), tracker, axes) for tracker in TRACKERS}
+    description = text if isinstance(text := fields.get("description"), str) else ""
     plain = unit == "m" and all(
         np.array_equal(axes, np.eye(3)) and np.array_equal(mount.rotation, np.eye(3))
         for mount in mounts.values()
     )
     canonical = plain and not any(mount.position.any() for mount in mounts.values())
-    return Device(name, str(fields.get("description", "")), axes, UNITS[unit], mounts, canonical)
+    return Device(name, description, axes, UNITS[unit], mounts, canonical)
+
+
+def _with_base(document: Any) -> dict[str, Any]:
+    fields = dict(_fields(document, "the file", _KEYS))
+    if fields.get("version") != PRESET_VERSION:
+        raise SettingError(f"needs 'version: {PRESET_VERSION}', the version that this reads")
+    if "based_on" not in fields:
+        return fields
+    base, names = fields.pop("based_on"), preset_names()
+    if base not in names:
+        hint = suggestion(base, names) if isinstance(base, str) else ""
+        raise SettingError(f"based_on must name a shipped preset{hint}")
+    return _with_base(_read(_shipped(base))) | fields
 
 
 def _world_axes(document: Any) -> Array:

@@ -1,0 +1,5 @@
+version: 1
+description: Unity's left-handed axes; OpenXR grip poses
+world: {forward: z, left: -x, up: y}
+left: {origin: [-0.0365, 0.065, -0.002], x: [0.027, -1, 0.018], z: [-0.993, -0.029, -0.117]}
+right: {origin: [0.0365, 0.065, -0.002], x: [-0.027, -1, 0.018], z: [0.993, -0.029, -0.117]}

@@ -1,0 +1,34 @@
+"""Start all the nodes, and restart any that ends, until Ctrl-C.
+
+It does what handpose.launch.py does, where there is no `ros2 launch`.
+"""
+
+import argparse
+import logging
+import signal
+import time
+
+from ros_handpose.cli import arguments
+
+CHECK = 0.2  # seconds
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--composed", action="store_true", help="the pose path in one process")
+    parser.add_argument("--no-viewer", action="store_true", help="no markers and no browser page")
+    arguments.add_settings_arguments(parser)
+    arguments.add_ros_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ros_handpose.nodes.graph import COMPOSED, SEPARATE, running_graph
+
+    names = [*(COMPOSED if args.composed else SEPARATE), *([] if args.no_viewer else ["viewer"])]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with running_graph(names, arguments.setting_values(args), None, args.ros_args) as graph:
+        print(f"running {', '.join(names)}", flush=True)
+        while True:
+            time.sleep(CHECK)
+            if ended := graph.ended():
+                logging.warning("restarting %s", ", ".join(ended))
+                graph.start(ended)
