@@ -6,8 +6,8 @@ from ros_handpose.arrays import Array, kernel, leaf_kernel
 from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.geometry.rotations import matrix_from_rotvec
-from ros_handpose.geometry.vectors import cross, sub, unrotate, vector
-from ros_handpose.scene.field import FAR, Field, distance_to
+from ros_handpose.geometry.vectors import add, cross, scale, sub, unrotate, vector
+from ros_handpose.scene.field import Field, distance_to
 
 ON_SURFACE = 0.004
 FROM_AFAR = (0.02, 0.02, 0.012, 0.012, 0.008, 0.006, ON_SURFACE, ON_SURFACE)  # σ of each step
@@ -27,27 +27,38 @@ def aligned(field: Field, start: Pose, points: Array, scales: tuple[float, ...])
 
 def agreement(field: Field, pose: Pose, points: Array) -> float:
     """How many of the points lie on the surface, counted softly."""
-    misses = distances(field, pose, points, ON_SURFACE) / ON_SURFACE
-    return float(np.maximum(1 - misses * misses, 0).sum())
+    return _agreement(field, pose.position, pose.rotation, points)
 
 
-def distances(field: Field, pose: Pose, points: Array, limit: float) -> Array:
-    """Signed distances to the solid at `pose`. Those beyond `limit` may be given as FAR."""
-    return _distances(field, pose.position, pose.rotation, points, limit)
+def within(field: Field, pose: Pose, points: Array, limit: float) -> Array:
+    """Which points are inside the solid or nearer than `limit`, to about half a cell."""
+    return _within(field, pose.position, pose.rotation, points, limit)
+
+
+@leaf_kernel
+def _agreement(field: Field, position: Array, rotation: Array, points: Array) -> float:
+    total = 0.0
+    for i in range(len(points)):
+        local = unrotate(rotation, sub(vector(points[i]), vector(position)))
+        total += max(1.0 - (distance_to(field, 0, local)[0] / ON_SURFACE) ** 2, 0.0)
+    return total
 
 
 @kernel
-def _distances(
-    field: Field, position: Array, rotation: Array, points: Array, limit: float
-) -> Array:
-    values = np.full(len(points), FAR)
+def _within(field: Field, position: Array, rotation: Array, points: Array, limit: float) -> Array:
+    near = np.zeros(len(points), np.bool_)
     origin, centre, half = vector(position), vector(field.centre[0]), vector(field.half[0])
+    nodes, ny, nz = 1.0 / field.cell[0], field.dims[0, 1], field.dims[0, 2]
     for i in range(len(points)):
         local = unrotate(rotation, sub(vector(points[i]), origin))
-        x, y, z = sub(local, centre)
-        if max(abs(x) - half[0], abs(y) - half[1], abs(z) - half[2]) < limit:
-            values[i] = distance_to(field, 0, local)[0]
-    return values
+        at = sub(local, centre)
+        beyond = max(abs(at[0]) - half[0], abs(at[1]) - half[1], abs(at[2]) - half[2])
+        if beyond < 0:
+            x, y, z = scale(add(at, half), nodes)
+            near[i] = field.values[(int(x + 0.5) * ny + int(y + 0.5)) * nz + int(z + 0.5)] < limit
+        elif beyond + 2 * field.cell[0] < limit:
+            near[i] = distance_to(field, 0, local)[0] < limit
+    return near
 
 
 @kernel

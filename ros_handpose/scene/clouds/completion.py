@@ -1,13 +1,13 @@
 """From the side of an object that a camera saw to a whole solid."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from ros_handpose.arrays import Array, kernel, leaf_kernel
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.geometry.vectors import dot, rotate, store, vector
+from ros_handpose.geometry.vectors import Vector, add, dot, rotate, scale, store, vector
 from ros_handpose.scene.clouds.lattice import (
     NONE,
     Lattice,
@@ -15,6 +15,7 @@ from ros_handpose.scene.clouds.lattice import (
     enter,
     lattice_around,
     node_at,
+    over_surfel,
     surfel_near,
 )
 from ros_handpose.scene.clouds.planes import Plane, outlined
@@ -50,7 +51,7 @@ def completed(seen: Surfels, sight: Sight, planes: list[Plane]) -> Solid:
     evidence = Evidence(seen, lattice, sight.within(frame))
     symmetries = find_symmetries(evidence, height)
     surfels = _with_images(evidence, symmetries)
-    solid = _between_top_and_bottom(lattice, surfels, height)
+    solid = _enclosed(lattice, surfels)
     _carve(solid, evidence, symmetries)
     return _solid(lattice, surfels, solid, frame, support is not None)
 
@@ -115,68 +116,96 @@ def _with_images(evidence: Evidence, symmetries: Maps) -> Surfels:
     return surfels
 
 
-@kernel
+@leaf_kernel
 def _add_images(surfels: Surfels, known: int, evidence: Evidence, maps: Maps, k: int) -> int:
     count = known
     for i in range(known):
         point = mapped(maps, k, vector(surfels.points[i]))
         normal = rotate(maps.matrix[k], vector(surfels.normals[i]))
-        j = surfel_near(evidence.lattice, point)
-        if j != NONE and dot(vector(surfels.normals[j]), normal) > 0.5:
+        if _is_covered(evidence.lattice, surfels, point, normal):
             continue
-        if point[2] > 0 and clearance(evidence.sight, point) < CLEAR:
+        if point[2] > 0 and not _is_empty(evidence.sight, maps, point):
             store(surfels.points[count], point)
             store(surfels.normals[count], normal)
             count += 1
     return count
 
 
-def _between_top_and_bottom(lattice: Lattice, surfels: Surfels, height: float) -> Array:
-    """The nodes under the highest surfel of their column, down to an underside or the ground."""
-    top = np.full(lattice.surfel.shape[:2], -1.0)
-    bottom = np.full(top.shape, 1.0)
-    _column_ends(lattice, surfels, height, top, bottom)
-    top, bottom = ndimage.grey_closing(top, 3), ndimage.grey_opening(bottom, 3)
-    levels = lattice.corner[2] + lattice.cell * np.arange(lattice.surfel.shape[2])
-    return (bottom[..., None] < levels) & (levels < top[..., None])
+@leaf_kernel
+def _is_covered(lattice: Lattice, surfels: Surfels, point: Vector, normal: Vector) -> bool:
+    """Whether a surface that faces the same way is here already, or just before or behind."""
+    for cells in (0.0, 2.5, -2.5):
+        j = surfel_near(lattice, add(point, scale(normal, cells * lattice.cell)))
+        if j != NONE and dot(vector(surfels.normals[j]), normal) > 0.5:
+            return True
+    return False
 
 
 @leaf_kernel
-def _column_ends(
-    lattice: Lattice, surfels: Surfels, height: float, top: Array, bottom: Array
-) -> None:
-    for i in range(len(surfels.points)):
-        # A wall's column is the one just inside it.
-        point, normal = surfels.points[i], surfels.normals[i]
-        x = round((point[0] - lattice.corner[0]) / lattice.cell - 0.5 * normal[0])
-        y = round((point[1] - lattice.corner[1]) / lattice.cell - 0.5 * normal[1])
-        if 2 < x < top.shape[0] - 3 and 2 < y < top.shape[1] - 3:
-            top[x, y] = max(top[x, y], point[2])
-            bottom[x, y] = min(
-                bottom[x, y], point[2] if normal[2] < 0.2 else 0.0 if point[2] < 0 else point[2]
-            )
-    for x in range(top.shape[0]):
-        for y in range(top.shape[1]):
-            if top[x, y] - bottom[x, y] < 2 * lattice.cell and top[x, y] > 0:
-                i = surfel_near(
-                    lattice, (node_at(lattice, x, y, 0)[0], node_at(lattice, x, y, 0)[1], top[x, y])
-                )
-                if i == NONE or surfels.normals[i, 2] > -0.3:
-                    bottom[x, y] = 0.0
-                else:
-                    top[x, y] = height
+def _is_empty(sight: Sight, maps: Maps, point: Vector) -> bool:
+    """Whether the camera saw through a point, or well through one of its images."""
+    if clearance(sight, point) > CLEAR:
+        return True
+    refuted = 0
+    for k in range(len(maps.shift)):
+        refuted += clearance(sight, mapped(maps, k, point)) > 2 * CLEAR
+    return refuted > 0 and refuted >= len(maps.shift) / 3
+
+
+def _enclosed(lattice: Lattice, surfels: Surfels) -> Array:
+    """The nodes under a top and over no other, and those that most directions show walled in."""
+    sides = np.zeros(lattice.surfel.shape, np.int8)
+    _mark_sides(lattice, surfels, sides)
+    ground = math.ceil(-lattice.corner[2] / lattice.cell)
+    behind, before = np.zeros_like(sides), np.zeros_like(sides)
+    for axis in range(3):
+        lines = sides.reshape(math.prod(sides.shape[:axis]), sides.shape[axis], -1)
+        from_below, from_above = (_last_side(lines, step).reshape(sides.shape) for step in (1, -1))
+        for side in (from_below, from_above):
+            behind += side < 0
+            before += side > 0
+    solid = (from_above < 0) & (from_below <= 0) & (before <= behind) | (behind >= 3 + before)
+    solid[..., :ground] = False
+    return solid
+
+
+@leaf_kernel
+def _mark_sides(lattice: Lattice, surfels: Surfels, sides: Array) -> None:
+    """1 just in front of a surfel, and -1 just behind, unless it lines a vessel with thin walls."""
+    for x in range(sides.shape[0]):
+        for y in range(sides.shape[1]):
+            for z in range(sides.shape[2]):
+                i = lattice.surfel[x, y, z]
+                if i == NONE:
+                    continue
+                height, aside = over_surfel(lattice, surfels, x, y, z)
+                if aside < 1.0 and (height > 0 or not _faces_axis(surfels, i)):
+                    sides[x, y, z] = 1 if height > 0 else -1
+
+
+@leaf_kernel
+def _faces_axis(surfels: Surfels, i: int) -> bool:
+    (x, y, _), normal = vector(surfels.points[i]), vector(surfels.normals[i])
+    return x * normal[0] + y * normal[1] < -0.35 * math.hypot(x, y)
+
+
+@kernel
+def _last_side(sides: Array, step: int) -> Array:
+    """The last mark that was passed, going along the middle axis."""
+    last, count = sides.copy(), sides.shape[1]
+    for a in range(sides.shape[0]):
+        for b in range(1, count) if step > 0 else range(count - 2, -1, -1):
+            for c in range(sides.shape[2]):
+                if last[a, b, c] == 0:
+                    last[a, b, c] = last[a, b - step, c]
+    return last
 
 
 @leaf_kernel
 def _carve(solid: Array, evidence: Evidence, maps: Maps) -> None:
-    """Take away the space that the camera saw through, and its images."""
     for x in range(solid.shape[0]):
         for y in range(solid.shape[1]):
             for z in range(solid.shape[2]):
-                if not solid[x, y, z]:
-                    continue
-                node = node_at(evidence.lattice, x, y, z)
-                clear = clearance(evidence.sight, node)
-                for k in range(len(maps.shift)):
-                    clear = max(clear, clearance(evidence.sight, mapped(maps, k, node)) - CLEAR)
-                solid[x, y, z] = clear < CLEAR
+                if solid[x, y, z]:
+                    node = node_at(evidence.lattice, x, y, z)
+                    solid[x, y, z] = not _is_empty(evidence.sight, maps, node)

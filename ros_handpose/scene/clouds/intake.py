@@ -14,7 +14,7 @@ from ros_handpose.scene.clouds.sight import find_camera
 from ros_handpose.scene.clouds.voxels import thinned
 
 SPACING = 0.004
-MOST_READ = 100_000
+MOST_READ = 320 * 240
 PLANE_SAMPLE = 3000
 SLAB = 0.04  # the thickness that a plane is given
 
@@ -52,9 +52,9 @@ class View:
         return find_camera(things, self.ground[:: len(self.ground) // 20_000 + 1], self.origin)
 
 
-def take_in(cloud: Cloud, workspace: Workspace) -> View:
+def take_in(cloud: Cloud, workspace: Workspace, expected: list[Plane] | None = None) -> View:
     sample = sampled(cloud, workspace, PLANE_SAMPLE)
-    planes = find_planes(sample)
+    planes = find_planes(sample, expected or [])
     things, ground = _read(cloud, workspace, planes, MOST_READ)
     placed = cloud.pose.position.any() or not np.array_equal(cloud.pose.rotation, np.eye(3))
     return View(planes, thinned(things, SPACING), ground, cloud.pose.position if placed else None)

@@ -8,11 +8,9 @@ from scipy import ndimage
 
 from ros_handpose.arrays import Array, leaf_kernel
 from ros_handpose.geometry.vectors import Vector, dot, scale, store, sub, vector
-from ros_handpose.scene import voxelize
 from ros_handpose.scene.clouds.surfels import Surfels
 from ros_handpose.scene.shapes import Grid
-
-sweep = getattr(voxelize, "sweep", None) or voxelize._sweep
+from ros_handpose.scene.voxelize import sweep
 
 FINEST_CELL = 0.003
 MOST_CELLS = 60_000
@@ -75,6 +73,15 @@ def enter(lattice: Lattice, points: Array, start: int) -> None:
                         lattice.squared[x, y, z], lattice.surfel[x, y, z] = squared, i
 
 
+@leaf_kernel
+def over_surfel(lattice: Lattice, surfels: Surfels, x: int, y: int, z: int) -> tuple[float, float]:
+    """How far a node is above its surfel, and to the side of it, in cells."""
+    i = lattice.surfel[x, y, z]
+    offset = sub(node_at(lattice, x, y, z), vector(surfels.points[i]))
+    height = dot(offset, vector(surfels.normals[i])) / lattice.cell
+    return height, math.sqrt(max(lattice.squared[x, y, z] - height * height, 0.0))
+
+
 def distance_grid(lattice: Lattice, surfels: Surfels, solid: Array) -> Grid:
     """The surface lies on the surfels where there are any, and elsewhere around `solid` nodes."""
     level = 1.5 - 3 * ndimage.uniform_filter(solid.astype(np.float32), 3)
@@ -98,12 +105,9 @@ def _lay_surfels(lattice: Lattice, surfels: Surfels, level: Array) -> None:
     for x in range(1, nx - 1):
         for y in range(1, ny - 1):
             for z in range(1, nz - 1):
-                i = lattice.surfel[x, y, z]
-                if i == NONE:
+                if lattice.surfel[x, y, z] == NONE:
                     continue
-                offset = sub(node_at(lattice, x, y, z), vector(surfels.points[i]))
-                height = dot(offset, vector(surfels.normals[i])) / lattice.cell
-                aside = math.sqrt(max(lattice.squared[x, y, z] - height * height, 0.0))
+                height, aside = over_surfel(lattice, surfels, x, y, z)
                 slab = max(-height - 1.5, aside - 1.0)
                 level[x, y, z] = max(height, min(slab, 2 * level[x, y, z]))
 

@@ -45,7 +45,7 @@ class Memory:
 
     def _find_again(self, frame: Frame) -> None:
         """Things at rest take their points first, so that those on the move can't."""
-        for track in self.tracks:
+        for track in sorted(self.tracks, key=lambda track: track.fixed):
             rows = frame.rows_of(track)
             if track.stands_still(frame.points[rows], frame.source):
                 track.see(frame.stamp, track.pose, frame.hands, self._held(track))

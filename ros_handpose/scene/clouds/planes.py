@@ -1,18 +1,18 @@
 """The level surfaces that things stand on: a table, a shelf, the floor."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
 
 from ros_handpose.arrays import Array
-from ros_handpose.geometry.pose import Pose
+from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.scene.clouds.voxels import some
 
 MOST_PLANES = 3
 STEEPEST = math.radians(12)
-LEAST_AREA = 0.07  # m²; anything smaller may be the top of a box
+LEAST_AREA, LEAST_WIDTH = 0.07, 0.25  # anything smaller may be the top of a box
 LEAST_POINTS = 60
 THINNEST, THICKEST = 0.004, 0.015  # the band around a plane that counts as its noise
 EDGE = 0.03  # how far a plane's points may lie beyond the outline found from a sample
@@ -25,10 +25,12 @@ class Plane:
     pose: Pose  # at the middle of its rectangle, with z up
     half: Array  # (2,) of that rectangle
     band: float
+    share: float = 0.0  # of the cloud that it was found in
 
     def covers(self, points: Array, margin: float = EDGE) -> Array:
         """Which points are above or below it."""
-        return (np.abs(self.pose.unapply(points)[..., :2]) < self.half + margin).all(-1)
+        x, y, _ = np.abs(self.pose.unapply(points)).T
+        return (x < self.half[0] + margin) & (y < self.half[1] + margin)
 
     def heights(self, points: Array) -> Array:
         return (points - self.pose.position) @ self.pose.rotation[:, 2]
@@ -39,9 +41,12 @@ class Plane:
         return self.pose.apply(signs * (*self.half, 0.0))
 
 
-def find_planes(sample: Array) -> list[Plane]:
-    """The level planes in a few thousand points of a cloud."""
+def find_planes(sample: Array, expected: list[Plane]) -> list[Plane]:
+    """The level planes in a few thousand points of a cloud: those expected, if they still fit."""
+    if expected and all(_still_fits(plane, sample) for plane in expected):
+        return expected
     planes: list[Plane] = []
+    whole = sample
     least = max(LEAST_POINTS, len(sample) // 25)
     for _ in range(MOST_PLANES):
         found = dominant_plane(sample, STEEPEST) if len(sample) >= least else None
@@ -53,9 +58,21 @@ def find_planes(sample: Array) -> list[Plane]:
             break
         frame = Pose(centre, upright(normal))
         if len(patch := _largest_patch(frame.unapply(sample[on]))):
-            planes.append(outlined(frame, patch, band))
+            plane = outlined(frame, some(patch, 500), band)
+            planes.append(replace(plane, share=len(_heights_on(plane, whole)) / len(whole)))
         sample = sample[~on]
     return planes
+
+
+def _still_fits(plane: Plane, sample: Array) -> bool:
+    heights = _heights_on(plane, sample)
+    enough = len(heights) > max(0.85 * plane.share * len(sample), LEAST_POINTS / 2)
+    return enough and abs(heights.mean()) < plane.band / 4
+
+
+def _heights_on(plane: Plane, points: Array) -> Array:
+    heights = plane.heights(points)
+    return heights[(np.abs(heights) < plane.band) & plane.covers(points)]
 
 
 def dominant_plane(points: Array, steepest: float) -> tuple[Array, Array, float] | None:
@@ -103,7 +120,7 @@ def _largest_patch(points: Array) -> Array:
     Lines, such as where the plane cuts a wall, are no area.
     """
     x, y = points[:, 0] - points[:, 0].min(), points[:, 1] - points[:, 1].min()
-    cell = max(0.025, 1.5 * math.sqrt(12 * x.std() * y.std() / len(points)))
+    cell = max(0.025, 2.5 * math.sqrt(12 * x.std() * y.std() / len(points)))
     cell = max(cell, x.max() / 200, y.max() / 200)
     at = (x / cell).astype(int) + 1, (y / cell).astype(int) + 1
     filled = np.zeros((at[0].max() + 2, at[1].max() + 2), np.float32)
@@ -111,11 +128,9 @@ def _largest_patch(points: Array) -> Array:
     around = ndimage.uniform_filter(filled, 3)
     labels, _ = ndimage.label((around > 0.4) & (filled > 0), np.ones((3, 3)))
     sizes = np.bincount(labels.ravel(), minlength=2)[1:]
-    if sizes.max() * cell**2 < LEAST_AREA:
-        return points[:0]
     patch = points[(labels[at] == sizes.argmax() + 1) & (around[at] < 0.95)]
+    if sizes.max() * cell**2 < LEAST_AREA or len(patch) < 3:
+        return points[:0]
     return (
-        patch
-        if len(patch) and 4 * np.sqrt(np.linalg.eigvalsh(np.cov(patch[:, :2].T))[0].clip(0)) > 0.25
-        else points[:0]
+        patch if outlined(IDENTITY, some(patch, 200)).half.min() > LEAST_WIDTH / 2 else points[:0]
     )

@@ -1,7 +1,7 @@
 """Clouds from any number of cameras in, scene objects out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ros_handpose.arrays import Array
 from ros_handpose.scene.cloud import Cloud
 from ros_handpose.scene.clouds.frame import Frame
 from ros_handpose.scene.clouds.hands import Hand, HandHistory
-from ros_handpose.scene.clouds.intake import Workspace, sampled, take_in
+from ros_handpose.scene.clouds.intake import View, Workspace, sampled, take_in
 from ros_handpose.scene.clouds.memory import Memory
 from ros_handpose.scene.clouds.planes import EDGE, Plane, outlined
 from ros_handpose.scene.clouds.track import OWN
@@ -18,16 +18,19 @@ from ros_handpose.scene.clouds.voxels import some
 from ros_handpose.scene.field import Field, pack, query
 from ros_handpose.scene.settings import SceneSettings
 from ros_handpose.scene.snapshot import Placements, Scene, SceneObject
-from ros_handpose.tracking.samples import GAP
+from ros_handpose.tracking.samples import GAP, SECOND
 
 SAME_LEVEL = 0.003
+SEARCH_EVERY = SECOND  # for planes, while those found still fit
 STRAY = 0.25  # of the reach: how far the hands go before the workspace follows them
 
 
 @dataclass(slots=True)
 class _Camera:
     stamp: int
-    planes: list[tuple[Plane, SceneObject]]
+    planes: list[tuple[Plane, SceneObject]] = field(default_factory=list)  # as in the scene
+    found: list[Plane] = field(default_factory=list)  # by the last search
+    searched_at: int = 0
 
 
 class Scenery:
@@ -53,15 +56,15 @@ class Scenery:
         """Points on `known` objects make no objects of their own."""
         self._pass_time(cloud)
         hands = self.hands.at(cloud.stamp)
-        view = take_in(cloud, self._workspace(cloud, list(hands.values())))
+        view = self._take_in(cloud, self._workspace(cloud, list(hands.values())))
         self.points_kept = len(view.things) + len(view.ground)
         frame, planes = Frame(cloud.stamp, cloud.source, view, hands), view.planes
         if known.objects:
             placed = known.placed(self.placements).objects
             moved = [new for new, old in zip(placed, known.objects, strict=True) if new is not old]
-            field = pack(Scene((*known.objects, *moved)))
-            self._leave_out(field, frame)
-            planes = [plane for plane in planes if not _is_known(field, plane, view.ground)]
+            solids = pack(Scene((*known.objects, *moved)))
+            self._leave_out(solids, frame)
+            planes = [plane for plane in planes if not _is_known(solids, plane, view.ground)]
         self._update_planes(cloud, planes)
         self._memory.update(frame, self.placements)
 
@@ -90,6 +93,15 @@ class Scenery:
             self._centre = np.median(sample, axis=0) if len(sample) else None
         return Workspace(np.zeros(3) if self._centre is None else self._centre, reach, low, high)
 
+    def _take_in(self, cloud: Cloud, workspace: Workspace) -> View:
+        camera = self._cameras.setdefault(cloud.source, _Camera(cloud.stamp))
+        recent = cloud.stamp - camera.searched_at < SEARCH_EVERY
+        view = take_in(cloud, workspace, camera.found if recent else None)
+        if view.planes is not camera.found:
+            camera.found, camera.searched_at = view.planes, cloud.stamp
+        camera.stamp = cloud.stamp
+        return view
+
     def _leave_out(self, known: Field, frame: Frame) -> None:
         frame.free &= query(known, frame.points)[0] > OWN
         for track in list(self._memory.tracks):
@@ -98,9 +110,8 @@ class Scenery:
 
     def _update_planes(self, cloud: Cloud, planes: list[Plane]) -> None:
         """A plane that is seen again keeps its pose, and the parts of it that are now covered."""
-        camera = self._cameras.setdefault(cloud.source, _Camera(cloud.stamp, []))
-        camera.stamp, old = cloud.stamp, camera.planes
-        camera.planes = []
+        camera = self._cameras[cloud.source]
+        old, camera.planes = camera.planes, []
         for plane in planes:
             match = next((pair for pair in old if _is_same(pair[0], plane)), None)
             old = [pair for pair in old if pair is not match]

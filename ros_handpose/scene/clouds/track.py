@@ -9,7 +9,7 @@ from ros_handpose.scene.clouds.alignment import (
     FROM_NEARBY,
     agreement,
     aligned,
-    distances,
+    within,
 )
 from ros_handpose.scene.clouds.hands import Hand
 from ros_handpose.scene.clouds.surfels import Surfels
@@ -45,7 +45,7 @@ class Track:
         self.usual: dict[str, int] = {}  # how many points each camera gave at first
         self.strays: dict[str, int] = {}  # and how many nearby that the shape left out
         self._field = pack(Scene((SceneObject(self.key, self.shape, IDENTITY),)))
-        self._margin = max(OWN, float(self._field.cell[0]))
+        self._margin = max(OWN, 1.3 * float(self._field.cell[0]))
         self._before = stamp, self.pose
 
     def object(self) -> SceneObject:
@@ -56,8 +56,7 @@ class Track:
 
     def near(self, points: Array, beyond: float = 0.0, pose: Pose | None = None) -> Array:
         """Which points are its own, or at most `beyond` further out."""
-        limit = self._margin + beyond
-        return distances(self._field, pose or self.pose, points, limit) < limit
+        return within(self._field, pose or self.pose, points, self._margin + beyond)
 
     def stands_still(self, own: Array, source: str) -> bool:
         """Whether its own points show it in full, and where it was."""
@@ -97,8 +96,9 @@ class Track:
             * len(sample)
             / nearby.sum()
         )
-        needed = 1.0 if self.moved_at else 1.03
-        if most > max(least, needed * unmoved) and self._shift(best) > self._noise:
+        # Any fit gains a few points from noise alone.
+        needed = unmoved + 2 if self.moved_at else 1.02 * unmoved + 5
+        if most > max(least, needed) and self._shift(best) > self._noise:
             return best
         return self.pose if unmoved > least else None
 

@@ -101,9 +101,10 @@ def _gap(a: Array, b: Array) -> float:
 
 
 def _is_bump(points: Array, planes: list[Plane]) -> bool:
+    """Depth cameras bend a plane a little, and more so over a wide stretch."""
+    bend = 0.003 + 0.01 * np.ptp(points, axis=0).max()
     return any(
-        np.count_nonzero(np.abs(plane.heights(points)) > plane.band + 0.003) < 0.15 * len(points)
-        for plane in planes
+        np.mean(np.abs(plane.heights(points)) > plane.band + bend) < 0.15 for plane in planes
     )
 
 
