@@ -10,6 +10,7 @@ from ros_handpose.arm.sizes import BodySizes
 from ros_handpose.errors import InputError, SettingError
 from ros_handpose.files import written_whole
 from ros_handpose.options import options, setting, updated
+from ros_handpose.tracking.samples import Tracker
 
 VERSION = 1
 LARGEST_FILE = 2**16
@@ -21,7 +22,7 @@ Offset = tuple[float, float, float]
 @dataclass(frozen=True)
 class Profile:
     sizes: BodySizes
-    offsets: dict[str, Offset] = field(default_factory=dict)  # the wrist in each hand's frame
+    offsets: dict[Tracker, Offset] = field(default_factory=dict)  # the wrist in each hand's frame
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class _Stored:
     shoulder_width: float = setting(0.0, "", limits=(0.15, 0.7))
     neck: float = setting(0.0, "", limits=(0.03, 0.4))
     trunk: float = setting(0.0, "", limits=(0.15, 0.9))
-    left_wrist: Offset = setting((0.0, 0.0, 0.0), "")
-    right_wrist: Offset = setting((0.0, 0.0, 0.0), "")
+    left_wrist: tuple[float, float, float] = setting((0.0, 0.0, 0.0), "")
+    right_wrist: tuple[float, float, float] = setting((0.0, 0.0, 0.0), "")
 
 
 def save_profile(profile: Profile, path: Path) -> None:
@@ -55,7 +56,6 @@ def load_profile(path: str | Path) -> Profile:
         stored = updated(_Stored(), _read(Path(path).expanduser()))
         if not stored.height:
             raise SettingError("height is missing")
-        offsets = {"left": stored.left_wrist, "right": stored.right_wrist}
         if max(map(abs, stored.left_wrist + stored.right_wrist)) > LONGEST_OFFSET:
             raise SettingError(f"a wrist's offset is beyond {LONGEST_OFFSET} m")
     except OSError as error:
@@ -65,7 +65,8 @@ def load_profile(path: str | Path) -> Profile:
     given = stored.upper_arm, stored.forearm, stored.shoulder_width, stored.neck, stored.trunk
     usual = BodySizes.of_height(stored.height).lengths
     lengths = (length or default for length, default in zip(given, usual, strict=True))
-    return Profile(BodySizes(stored.height, *lengths), offsets)
+    sizes = BodySizes(stored.height, *lengths)
+    return Profile(sizes, {"left": stored.left_wrist, "right": stored.right_wrist})
 
 
 def _read(path: Path) -> dict[str, Any]:

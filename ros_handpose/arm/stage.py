@@ -44,6 +44,12 @@ class ArmStage:
         if body.profile:
             self.use(load_profile(body.profile))
 
+    @property
+    def profile(self) -> Profile:
+        """The sizes and offsets in use."""
+        offsets = {side: tuple(pose.position.tolist()) for side, pose in self.offsets.items()}
+        return Profile(self.sizes, offsets)
+
     def use(self, profile: Profile) -> None:
         """Take calibrated sizes and offsets from now on."""
         self.sizes, self._source = profile.sizes, "profile"
@@ -65,7 +71,7 @@ class ArmStage:
         )
 
     def follow(self, side: Side, wrist_yield: Pose) -> None:
-        """From the next pose on, end this arm at the shown wrist, given in the tracked one's frame."""
+        """From the next pose on, end the arm at the shown wrist: a pose in the tracked one."""
         self._yields[side] = wrist_yield
 
     def step(self, tracked: TrackedPose) -> BodyFrames:
