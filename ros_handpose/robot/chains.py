@@ -16,7 +16,7 @@ from ros_handpose.robot.urdf import Urdf, UrdfJoint
 
 MOST_FINGERS = 5
 MOST_FINGER_JOINTS = 16
-LONGEST_FINGER = 0.35
+LONGEST_FINGER = 0.28
 _WIDEST_PALM = 0.25
 _STUB = 0.3  # of the longest finger
 

@@ -5,14 +5,27 @@ from typing import NamedTuple
 from ros_handpose.arrays import Array, leaf_kernel
 from ros_handpose.geometry.vectors import add, dot, norm, scale, store, sub, unit, vector
 from ros_handpose.hand.tree import Links, Points, Tree, move_links, point_on
-from ros_handpose.robot.least_squares import Equations, add_row, clear, descend, extend_row
+from ros_handpose.robot.least_squares import (
+    Equations,
+    add_row,
+    clear,
+    extend_row,
+    pin_at_limits,
+    row_change,
+    solve_step,
+    take_step,
+)
 
 # Gaps between a person's tips, in hand lengths. Trackers read a closed pinch as about 0.14.
 PINCH_CLOSED, PINCH_OPEN = 0.165, 0.42
 PINCH_WEIGHT = 12.0
-COLLISION_WEIGHT = 150.0
-DAMPING = 2e-4  # m² per rad² of one step
-_LARGEST_STEP = 0.6
+COLLISION_WEIGHT = 400.0
+DAMPING = 6e-4  # m² per rad² of one step
+_LARGEST_STEP, _DONE = 0.6, 0.02  # radians
+_ROUNDS = 2  # of adding the limits and collisions that a step runs into
+_NEAR = 1.8
+_STEPS, _RIVAL_FRAMES = 3, 3
+_MEMORY, _WORRYING, _CLEAR_WIN = 0.002, 1.2, 0.7
 _AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
@@ -31,9 +44,17 @@ class Likeness(NamedTuple):
     stiffness: float  # m² per rad² away from `rest`
     radian: Array  # (M,)
     spheres: Points
-    radius: Array  # (S,)
     pairs: Array  # (P, 2) spheres to keep apart
+    clearance: Array  # (P,) between their centres
     mirror: float  # -1 for a left hand that follows a right one, or the reverse
+
+
+class Race(NamedTuple):
+    motors: Array  # (M,) the answer
+    rival: Array  # (M,)
+    starts: Array  # (K, M) that the rival takes in turn
+    usual: Array  # (1,) the running mean of the cost
+    frames: Array  # (1,) that rivals have run for
 
 
 class Scratch(NamedTuple):
@@ -42,34 +63,57 @@ class Scratch(NamedTuple):
     targets: Array  # (N, 3)
     gaps: Array  # (F,) the person's
     centres: Array  # (S, 3)
+    near: Array  # (P,)
 
 
 @leaf_kernel
-def follow(
-    tree: Tree,
-    likeness: Likeness,
-    scratch: Scratch,
-    keypoints: Array,
-    length: float,
-    iterations: int,
-    motors: Array,
-) -> None:
-    """Improve `motors` in place, for keypoints in the hand frame of a hand `length` long."""
-    _aim(likeness, scratch, keypoints, length)
-    for _ in range(iterations):
+def follow(tree: Tree, likeness: Likeness, scratch: Scratch, steps: int, motors: Array) -> float:
+    """Improve `motors` in place, for the last `aim`. Returns the cost before the last step."""
+    equations, cost = scratch.equations, 0.0
+    for _ in range(steps):
         move_links(tree, motors, scratch.links)
-        clear(scratch.equations)
-        _shape(tree, likeness, scratch)
+        clear(equations)
+        near, cost = _near_pairs(likeness, scratch)
+        cost += _shape(tree, likeness, scratch)
         for finger in range(1, len(likeness.tips)):
-            _gap(tree, likeness, scratch, finger)
-        _self_collision(tree, likeness, scratch)
-        _posture(likeness, scratch.equations, motors)
-        descend(scratch.equations, tree, likeness.radian, _LARGEST_STEP, motors)
+            cost += _gap(tree, likeness, scratch, finger)
+        _posture(likeness, equations, motors)
+        solve_step(equations)
+        for _ in range(_ROUNDS):
+            near, collided = _self_collision(tree, likeness, scratch, near)
+            if not (pin_at_limits(equations, tree, motors) or collided):
+                break
+            solve_step(equations)
+        if take_step(equations.step, tree, likeness.radian, _LARGEST_STEP, motors) < _DONE:
+            break
+    return cost
 
 
 @leaf_kernel
-def _aim(likeness: Likeness, scratch: Scratch, keypoints: Array, length: float) -> None:
-    """Lay the robot's bones along the directions of the person's, whatever their lengths."""
+def track(
+    tree: Tree, likeness: Likeness, scratch: Scratch, keypoints: Array, length: float, race: Race
+) -> None:
+    """One frame. While the cost is above its usual, a rival that starts elsewhere may take over.
+
+    That frees a thumb which has got caught on the wrong side of a finger.
+    """
+    aim(likeness, scratch, keypoints, length)
+    cost = follow(tree, likeness, scratch, _STEPS, race.motors)
+    race.usual[0] += _MEMORY * (cost - race.usual[0])
+    if cost < _WORRYING * race.usual[0]:
+        return
+    attempt, frame = divmod(race.frames[0], _RIVAL_FRAMES)
+    race.frames[0] += 1
+    for m in range(len(race.rival) if frame == 0 else 0):
+        race.rival[m] = race.starts[attempt % len(race.starts), m]
+    if follow(tree, likeness, scratch, _STEPS, race.rival) < _CLEAR_WIN * cost:
+        for m in range(len(race.rival)):
+            race.motors[m] = race.rival[m]
+
+
+@leaf_kernel
+def aim(likeness: Likeness, scratch: Scratch, keypoints: Array, length: float) -> None:
+    """Lay the robot's bones along the person's, from keypoints in the hand frame."""
     for n in range(len(likeness.finger)):
         target, first = vector(likeness.start[n]), 1 + 4 * likeness.finger[n]
         for bone in range(3):
@@ -84,19 +128,21 @@ def _aim(likeness: Likeness, scratch: Scratch, keypoints: Array, length: float) 
 
 
 @leaf_kernel
-def _shape(tree: Tree, likeness: Likeness, scratch: Scratch) -> None:
+def _shape(tree: Tree, likeness: Likeness, scratch: Scratch) -> float:
     """Σ weight |mark − target|²"""
+    cost = 0.0
     for n in range(len(likeness.finger)):
         link = likeness.marks.link[n]
         mark = point_on(scratch.links, link, vector(likeness.marks.local[n]))
         error = sub(mark, vector(scratch.targets[n]))
         for axis in _AXES:
             used = extend_row(scratch.equations, 0, tree, scratch.links, link, mark, axis)
-            add_row(scratch.equations, used, dot(error, axis), likeness.weight[n])
+            cost += add_row(scratch.equations, used, dot(error, axis), likeness.weight[n])
+    return cost
 
 
 @leaf_kernel
-def _gap(tree: Tree, likeness: Likeness, scratch: Scratch, finger: int) -> None:
+def _gap(tree: Tree, likeness: Likeness, scratch: Scratch, finger: int) -> float:
     """w (|tip − thumb| − scale · gap · e(2 − e))², where e falls from 1 to 0 as a pinch closes."""
     ease = min(max((scratch.gaps[finger] - PINCH_CLOSED) / (PINCH_OPEN - PINCH_CLOSED), 0.0), 1.0)
     wanted = likeness.gap_scale[finger] * scratch.gaps[finger] * ease * (2.0 - ease)
@@ -116,25 +162,49 @@ def _gap(tree: Tree, likeness: Likeness, scratch: Scratch, finger: int) -> None:
             add_row(scratch.equations, used, distance - wanted, weight)
         else:
             add_row(scratch.equations, used, 0.0, sideways)
+    return weight * (distance - wanted) ** 2
 
 
 @leaf_kernel
-def _self_collision(tree: Tree, likeness: Likeness, scratch: Scratch) -> None:
-    """Σ w min(|a − b| − radii, 0)²"""
-    links, link = scratch.links, likeness.spheres.link
-    for s in range(len(link)):
-        store(scratch.centres[s], point_on(links, link[s], vector(likeness.spheres.local[s])))
+def _near_pairs(likeness: Likeness, scratch: Scratch) -> tuple[int, float]:
+    """List the pairs that one step could drive together: how many, and their overlaps' cost."""
+    spheres, count, cost = likeness.spheres, 0, 0.0
+    for s in range(len(spheres.link)):
+        store(
+            scratch.centres[s], point_on(scratch.links, spheres.link[s], vector(spheres.local[s]))
+        )
     for p in range(len(likeness.pairs)):
         a, b = likeness.pairs[p, 0], likeness.pairs[p, 1]
+        between = sub(vector(scratch.centres[a]), vector(scratch.centres[b]))
+        if dot(between, between) < (_NEAR * likeness.clearance[p]) ** 2:
+            scratch.near[count] = p
+            count += 1
+            cost += COLLISION_WEIGHT * min(norm(between) - likeness.clearance[p], 0.0) ** 2
+    return count, cost
+
+
+@leaf_kernel
+def _self_collision(
+    tree: Tree, likeness: Likeness, scratch: Scratch, near: int
+) -> tuple[int, bool]:
+    """w (|a − b| − clearance)² for each near pair that the step would overlap.
+
+    Those leave the list. Returns its new length, and whether there were any.
+    """
+    equations, links, link, kept = scratch.equations, scratch.links, likeness.spheres.link, 0
+    for i in range(near):
+        p = scratch.near[i]
+        a, b = likeness.pairs[p, 0], likeness.pairs[p, 1]
         first, second = vector(scratch.centres[a]), vector(scratch.centres[b])
-        between, radii = sub(first, second), likeness.radius[a] + likeness.radius[b]
-        if dot(between, between) < radii * radii:
-            way = unit(between)
-            used = extend_row(scratch.equations, 0, tree, links, link[a], first, way)
-            used = extend_row(
-                scratch.equations, used, tree, links, link[b], second, scale(way, -1.0)
-            )
-            add_row(scratch.equations, used, norm(between) - radii, COLLISION_WEIGHT)
+        gap, way = norm(sub(first, second)) - likeness.clearance[p], unit(sub(first, second))
+        used = extend_row(equations, 0, tree, links, link[a], first, way)
+        used = extend_row(equations, used, tree, links, link[b], second, scale(way, -1.0))
+        if gap + row_change(equations, used) < 0.0:
+            add_row(equations, used, gap, COLLISION_WEIGHT)
+        else:
+            scratch.near[kept] = p
+            kept += 1
+    return kept, kept < near
 
 
 @leaf_kernel

@@ -5,18 +5,20 @@ import numpy as np
 from ros_handpose.arrays import Array
 from ros_handpose.hand.anatomy import FINGERS, USUAL_LENGTH
 from ros_handpose.hand.human import JOINT_COUNT, TIPS, human_hand
+from ros_handpose.hand.skin import THUMB
 from ros_handpose.hand.tree import Points, locate
-from ros_handpose.robot.follow_solver import Likeness, Scratch, follow
+from ros_handpose.robot.follow_solver import Likeness, Race, Scratch, aim, follow, track
 from ros_handpose.robot.least_squares import new_equations
 from ros_handpose.robot.model import RobotHand
 from ros_handpose.tracking.samples import Side
 
-ITERATIONS = 3
-SETTLING_ITERATIONS = 40
-_GAP_WEIGHT = 6.0
+_SETTLING_STEPS = 30
+_GAP_WEIGHT = 4.0
 _THUMB_WEIGHT = 0.3  # thumbs differ most from a person's, so theirs is the shape to give way
 _JOINT_WEIGHT = 0.5  # of a mark on a joint, against one on a tip
-_STIFFNESS = 2e-5
+_STIFFNESS = 1e-4
+_PINCH_SQUEEZE = 0.85  # the share of their radii to which pads may press in a pinch
+_LARGEST_GAIN = 1.35  # of the gaps: more only magnifies the tracker's noise
 
 
 class Follower:
@@ -24,7 +26,8 @@ class Follower:
 
     def __init__(self, hand: RobotHand, side: Side) -> None:
         self.hand = hand
-        self.motors = hand.open.copy()
+        starts = np.array([hand.open, (hand.tree.lower + hand.tree.upper) / 2])
+        self._race = Race(*np.tile(hand.open, (2, 1)), starts, np.zeros(1), np.zeros(1, np.int64))
         self._likeness = likeness = _likeness(hand, side)
         self._scratch = Scratch(
             hand.mechanism.links(hand.open),
@@ -32,19 +35,24 @@ class Follower:
             np.zeros_like(likeness.start),
             np.zeros(len(hand.fingers)),
             np.zeros_like(hand.skin.local),
+            np.zeros(len(hand.pairs), np.int64),
         )
         self._calibrate(human_hand(side).keypoints_at(np.zeros(JOINT_COUNT)))
 
-    def step(self, keypoints: Array, length: float, iterations: int = ITERATIONS) -> Array:
+    def step(self, keypoints: Array, length: float) -> Array:
         """The motors for (21, 3) keypoints in the hand frame. The next call overwrites them."""
-        tree = self.hand.mechanism.tree
-        follow(tree, self._likeness, self._scratch, keypoints, length, iterations, self.motors)
-        return self.motors
+        track(self.hand.tree, self._likeness, self._scratch, keypoints, length, self._race)
+        return self._race.motors
 
     def settle(self, keypoints: Array, length: float) -> Array:
         """The same, with no regard to what came before."""
-        self.motors[:] = self.hand.open
-        return self.step(keypoints, length, SETTLING_ITERATIONS)
+        race, problem = self._race, (self.hand.tree, self._likeness, self._scratch)
+        aim(self._likeness, self._scratch, keypoints, length)
+        poses = race.starts.copy()
+        costs = [follow(*problem, _SETTLING_STEPS, pose) for pose in poses]
+        best = int(costs[1] < 0.7 * costs[0])
+        race.motors[:], race.usual[0], race.frames[0] = poses[best], costs[best], 0
+        return race.motors
 
     def _calibrate(self, flat: Array) -> None:
         """Scale the gaps so that they and the shape agree on a flat hand."""
@@ -52,7 +60,9 @@ class Follower:
         pose = self.settle(flat, USUAL_LENGTH) if len(hand.fingers) > 2 else hand.open
         tips, human = locate(hand.mechanism.links(pose), hand.tips), flat[TIPS[: len(hand.fingers)]]
         robot_gaps, human_gaps = (np.linalg.norm(p[1:] - p[0], axis=1) for p in (tips, human))
-        self._likeness.gap_scale[1:] = robot_gaps / human_gaps * USUAL_LENGTH
+        self._likeness.gap_scale[1:] = USUAL_LENGTH * np.minimum(
+            robot_gaps / human_gaps, _LARGEST_GAIN
+        )
         self._likeness = self._likeness._replace(gap_weight=_GAP_WEIGHT)
 
 
@@ -86,7 +96,13 @@ def _likeness(hand: RobotHand, side: Side) -> Likeness:
         stiffness=_STIFFNESS * hand.scale**2,
         radian=hand.radian,
         spheres=hand.spheres,
-        radius=hand.skin.radius,
         pairs=np.ascontiguousarray(hand.pairs),
+        clearance=_clearance(hand),
         mirror=1.0 if hand.side in (side, None) else -1.0,
     )
+
+
+def _clearance(hand: RobotHand) -> Array:
+    skin, pairs = hand.skin, hand.pairs
+    pinching = skin.pad[pairs].all(1) & (skin.finger[pairs] == THUMB).any(1)
+    return skin.radius[pairs].sum(1) * np.where(pinching, _PINCH_SQUEEZE, 1.0)

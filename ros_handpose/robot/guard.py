@@ -62,14 +62,13 @@ class Guard:
         """Call it for every pose but the very first."""
         self._ramped_for += min(wrist.elapsed, self._timeout)
         self._wait -= wrist.elapsed
-        returned = wrist.fresh or wrist.elapsed > self._timeout
-        if returned:
+        trusted = wrist.fresh or (wrist.state == "tracked" and self._wait <= 0)
+        if wrist.fresh or wrist.elapsed > self._timeout:
             self.hold("the hand's poses stopped")
         if wrist.state in ("jumped", "lost"):
             self.hold(f"the tracker {'jumped' if wrist.state == 'jumped' else 'is lost'}")
-        elif self._unattended and self.state == "holding":
-            if wrist.fresh or (wrist.state == "tracked" and self._wait <= 0):
-                self.engage()
+        elif self._unattended and self.state == "holding" and trusted:
+            self.engage()
 
     def progress(self, caught_up: bool) -> None:
         if self.state == "ramping" and (caught_up or self._ramped_for > LONGEST_RAMP):

@@ -10,6 +10,7 @@ from ros_handpose.geometry.vectors import Vector, cross, dot, rotate, sub, vecto
 from ros_handpose.hand.tree import Links, Tree
 
 _MOST_ENTRIES = 64  # two fingers' joints, and more
+_PIN = 1e3
 
 
 class Equations(NamedTuple):
@@ -19,17 +20,22 @@ class Equations(NamedTuple):
     gradient: Array  # (M,)
     motors: Array  # of the row's entries; one may come twice
     slopes: Array
+    bends: Array  # the slopes of those slopes
+    bending: Array  # (M,) Σ w e ∂²e/∂q², which Gauss-Newton leaves out
+    factor: Array  # (M, M)
+    step: Array  # (M,) the latest solution
 
 
 def new_equations(count: int) -> Equations:
-    entries = np.zeros(_MOST_ENTRIES, np.int64), np.zeros(_MOST_ENTRIES)
-    return Equations(np.zeros((count, count)), np.zeros(count), *entries)
+    entries = np.zeros(_MOST_ENTRIES, np.int64), *np.zeros((2, _MOST_ENTRIES))
+    square, line = np.zeros((count, count)), np.zeros(count)
+    return Equations(square, line, *entries, line.copy(), square.copy(), line.copy())
 
 
 @leaf_kernel
 def clear(equations: Equations) -> None:
     for m in range(len(equations.gradient)):
-        equations.gradient[m] = 0.0
+        equations.gradient[m] = equations.bending[m] = 0.0
         for n in range(m + 1):
             equations.hessian[m, n] = 0.0
 
@@ -41,9 +47,10 @@ def extend_row(
     """Append way · ∂at/∂motors for a point on `link`, and return the row's new length."""
     while link > 0:
         j = link - 1
-        velocity = rotate(links.rotation[link], vector(tree.axis[j]))
+        velocity = axis = rotate(links.rotation[link], vector(tree.axis[j]))
         if not tree.prismatic[j]:
-            velocity = cross(velocity, sub(at, vector(links.position[link])))
+            velocity = cross(axis, sub(at, vector(links.position[link])))
+        equations.bends[used] = tree.multiplier[j] ** 2 * dot(way, cross(axis, velocity))
         equations.motors[used] = tree.motor[j]
         equations.slopes[used] = tree.multiplier[j] * dot(way, velocity)
         used += 1
@@ -52,28 +59,61 @@ def extend_row(
 
 
 @leaf_kernel
-def add_row(equations: Equations, used: int, error: float, weight: float) -> None:
-    """Add weight · (error + row · step)²."""
+def add_row(equations: Equations, used: int, error: float, weight: float) -> float:
+    """Add weight · (error + row · step)², and return what it is with no step."""
     for a in range(used):
         m, slope = equations.motors[a], weight * equations.slopes[a]
         equations.gradient[m] += slope * error
+        equations.bending[m] += weight * error * equations.bends[a]
         for b in range(used):
             if equations.motors[b] <= m:
                 equations.hessian[m, equations.motors[b]] += slope * equations.slopes[b]
+    return weight * error * error
 
 
 @leaf_kernel
-def descend(equations: Equations, tree: Tree, radian: Array, largest: float, motors: Array) -> None:
-    """One step, of at most `largest` radians. A motor that presses on a limit is left out."""
+def row_change(equations: Equations, used: int) -> float:
+    """row · step"""
+    change = 0.0
+    for a in range(used):
+        change += equations.slopes[a] * equations.step[equations.motors[a]]
+    return change
+
+
+@leaf_kernel
+def pin_at_limits(equations: Equations, tree: Tree, motors: Array) -> bool:
+    """Make each motor that the step takes past a limit stop there, so the others make up for it."""
+    pinned = False
     for m in range(len(motors)):
-        limit = tree.lower[m] if equations.gradient[m] > 0 else tree.upper[m]
-        if motors[m] == limit:
-            equations.hessian[m, m] *= 1e6
-    factor_in_place(equations.hessian)
-    solve_factored(equations.hessian, equations.gradient)
-    share = 1.0
+        moved = motors[m] + equations.step[m]
+        limit = min(max(moved, tree.lower[m]), tree.upper[m])
+        if abs(moved - limit) > 1e-3 * (tree.upper[m] - tree.lower[m]):
+            weight = _PIN * equations.hessian[m, m]
+            equations.gradient[m] += weight * (motors[m] - limit)
+            equations.hessian[m, m] += weight
+            pinned = True
+    return pinned
+
+
+@leaf_kernel
+def solve_step(equations: Equations) -> None:
+    """(H + ½ |bending|) step = −g: without the second part, what can't be reached shakes."""
+    for m in range(len(equations.step)):
+        equations.step[m] = -equations.gradient[m]
+        for n in range(m + 1):
+            equations.factor[m, n] = equations.hessian[m, n]
+        equations.factor[m, m] += 0.5 * abs(equations.bending[m])
+    factor_in_place(equations.factor)
+    solve_factored(equations.factor, equations.step)
+
+
+@leaf_kernel
+def take_step(step: Array, tree: Tree, radian: Array, largest: float, motors: Array) -> float:
+    """Move by at most `largest` radians, and return how far the step wanted to go."""
+    size = 1e-12
     for m in range(len(motors)):
-        share = min(share, largest * radian[m] / max(abs(equations.gradient[m]), 1e-12))
+        size = max(size, abs(step[m]) / radian[m])
     for m in range(len(motors)):
-        moved = motors[m] - share * equations.gradient[m]
+        moved = motors[m] + min(1.0, largest / size) * step[m]
         motors[m] = min(max(moved, tree.lower[m]), tree.upper[m])
+    return size

@@ -27,7 +27,7 @@ class RobotHandSettings:
         0.25, "Seconds without a hand pose after which the robot holds.", limits=(0.01, 60.0)
     )
     smoothing: float = setting(
-        0.03, "Seconds by which the fingers trail, to calm a tracker's noise.", limits=(0.0, 0.5)
+        0.031, "Seconds by which the fingers trail, to calm a tracker's noise.", limits=(0.0, 0.5)
     )
     acceleration: float = setting(
         200.0, "The joints' limit in rad/s², unless the preset has one.", limits=(0.1, 1e4)

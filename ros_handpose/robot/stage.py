@@ -72,11 +72,7 @@ class RobotStage:
         return self._command(hand.stamp)
 
     def status(self) -> Status:
-        hand = self.hand
-        rows: Status = {
-            "state": self.guard.state,
-            "hand": f"{hand.mechanism.urdf.name}: {len(hand.fingers)} fingers, {len(hand.open)} motors",
-        }
+        rows: Status = {"hand": self.hand.mechanism.urdf.name, "state": self.guard.state}
         return rows | ({"reason": self.guard.reason} if self.guard.reason else {})
 
     def _hold_if_object_vanished(self, hand: HandState, scene: Scene) -> None:

@@ -36,7 +36,7 @@ def fit_skin(mechanism: Mechanism, fingers: list[Finger], palm: Pose) -> Skin:
 
 
 def touching_pairs(mechanism: Mechanism, skin: Skin, open_pose: Array) -> Array:
-    """(P, 2) spheres on different fingers, or a pad and the palm, that some pose drives together."""
+    """(P, 2) spheres on two fingers, or a pad and the palm, that some pose drives together."""
     poses = np.vstack([open_pose, random_poses(mechanism.tree, 512)])
     centres = sweep(mechanism.tree, poses, Points(skin.link, skin.local))
     a, b = np.triu_indices(len(skin.link), 1)
@@ -102,7 +102,7 @@ def _along_surface(surface: Array, axes: Array) -> list[Sphere]:
 
 
 def _palm(surface: Array, roots: Array, radius: float) -> list[Sphere]:
-    """A grid of spheres that lie flush with the palm's face; without shapes, rows to the fingers."""
+    """A grid of spheres flush with the palm's face; without shapes, a row to each finger."""
     surface = surface[surface[:, 0] > min(roots[:, 0].min() - 4 * radius, roots[1, 0] / 3)]
     if not len(surface):
         heel = np.array([roots[1:, 0].mean() / 3, *roots[1:, 1:].mean(0)])
