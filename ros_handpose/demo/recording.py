@@ -23,10 +23,10 @@ from ros_handpose.tracking.samples import SECOND, Side, Tracker
 RATE = 60
 DURATION = 12.0
 START = 1_700_000_000 * SECOND
-SETTINGS = {"body.height": 1.72, "hand.length": 0.18, "viewer.welded": True}
+SETTINGS = {"body.height": 1.72, "hand.length": 0.18}
 
 TURN = np.radians(35)
-MUG_SHOWN = np.array([0.34, -0.04, TOP + 0.19])
+MUG_SHOWN = np.array([0.34, -0.04, TOP + 0.16])
 MUG_END = np.array([0.38, 0.17, MUG_START[2] + 0.001])
 
 
@@ -42,11 +42,11 @@ def _holding(mug: ArrayLike, in_hand: ArrayLike, *angles: float) -> Pose:
 
 
 def _from_above(mug: ArrayLike) -> Pose:
-    return _holding(mug, (0.128, 0.012, -0.100), 25, 12, 10)
+    return _holding(mug, (0.122, 0.012, -0.106), 25, 6, 10)
 
 
 def _from_the_side(mug: ArrayLike) -> Pose:
-    return _holding(mug, (0.112, -0.022, -0.062), -28, 6, -78)
+    return _holding(mug, (0.108, -0.012, -0.062), -28, 6, -78)
 
 
 _RESTS: dict[Side, Pose] = {

@@ -1,5 +1,6 @@
 """A table with a mug and some clutter, for someone who stands at the origin and faces +x."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -36,6 +37,14 @@ def table_bytes(stamp: int, frame: str, operator: Pose = IDENTITY) -> bytes:
     return marker_array_bytes(stamp, frame, placed, deleted=[mark.key for mark in placed])
 
 
+def feet_under(head: Pose) -> Pose:
+    """The place and heading from which this head has the table at a good height, even seated."""
+    forward = head.rotation[:, 0] - head.rotation[2, 0] * head.rotation[:, 2]  # also looking down
+    half = math.atan2(forward[1], forward[0]) / 2
+    position = head.position - (0, 0, TOP + EYES_ABOVE_TOP)
+    return Pose.from_quaternion(position, (0, 0, math.sin(half), math.cos(half)))
+
+
 @cache
 def table_marks() -> list[Mark]:
     legs = [
@@ -44,7 +53,6 @@ def table_marks() -> list[Mark]:
         )
         for i, (x, y) in enumerate([(0.22, -0.44), (0.22, 0.44), (0.60, -0.44), (0.60, 0.44)])
     ]
-    bottle = _lathe([(0, 0), (0.03, 0), (0.032, 0.004), (0.032, 0.105), (0.029, 0.122), (0.021, 0.137), (0.014, 0.148), (0.012, 0.16), (0.012, 0.185), (0, 0.185)], 24)  # fmt: skip
     return [
         _standing((STATIC_NAMESPACE, 0), CUBE, (0.5, 1.0, 0.03), _WOOD, 0.41, 0.0, TOP - 0.03),
         *legs,
@@ -62,7 +70,7 @@ def table_marks() -> list[Mark]:
             (1, 1, 1),
             (0.25, 0.58, 0.47, 1.0),
             (0.5, 0.36, TOP, *AT_ORIGIN[3:]),
-            bottle,
+            _bottle(),
         ),
         _standing(("box", 0), CUBE, (0.05, 0.09, 0.06), (0.96, 0.80, 0.33, 1.0), 0.29, -0.21, TOP),
         _standing(
@@ -106,6 +114,12 @@ def _mug() -> Array:
         -0.008 + reach * np.cos(along),
     ]
     return np.concatenate([cup, _triangles(np.stack(handle, axis=-1))])
+
+
+def _bottle() -> Array:
+    radii = (0, 0.03, 0.032, 0.032, 0.032, 0.029, 0.021, 0.014, 0.012, 0.012, 0)
+    heights = (0, 0, 0.004, 0.095, 0.105, 0.122, 0.137, 0.148, 0.16, 0.185, 0.185)
+    return _lathe(list(zip(radii, heights, strict=True)), 24)
 
 
 def _lathe(profile: list[tuple[float, float]], sides: int) -> Array:

@@ -29,8 +29,8 @@ class Access:
         local = is_loopback(settings.host)
         if not local and not settings.certificate:
             raise SettingError(
-                f"viewer.host {settings.host!r} is not loopback, so it needs TLS: "
-                "set viewer.certificate and viewer.key"
+                f"the viewer's host {settings.host!r} is not loopback, so it needs TLS: "
+                "give a certificate and its key"
             )
         token = "" if local else secrets.token_urlsafe(18)
         if settings.token_file:
@@ -90,10 +90,10 @@ def _read_token(path: Path) -> str:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             token = file.read(4 * longest).strip()
     except OSError as error:
-        raise SettingError(f"viewer.token_file {path}: {error.strerror}") from None
+        raise SettingError(f"token file {path}: {error.strerror}") from None
     if not (shortest <= len(token) <= longest and set(token) <= _TOKEN_CHARACTERS):
         raise SettingError(
-            f"viewer.token_file {path} must hold {shortest} to {longest} letters, digits, - or _"
+            f"token file {path} must hold {shortest} to {longest} letters, digits, - or _"
         )
     return token
 
@@ -108,7 +108,5 @@ def _tls(settings: ViewerSettings) -> ssl.SSLContext:
             if isinstance(error, ssl.SSLError)
             else error.strerror
         )
-        raise SettingError(
-            f"viewer.certificate {settings.certificate} and viewer.key: {cause}"
-        ) from None
+        raise SettingError(f"certificate {settings.certificate}, or its key: {cause}") from None
     return context

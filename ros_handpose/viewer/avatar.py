@@ -12,7 +12,7 @@ import numpy as np
 from ros_handpose.arm.sizes import SKULL_BASE, BodySizes
 from ros_handpose.arrays import Array
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.hand.anatomy import FINGERS, PALM_RADIUS, USUAL_LENGTH
+from ros_handpose.hand.anatomy import FINGERS, PALM_RADIUS, USUAL_LENGTH, girth
 from ros_handpose.hand.human import JOINT_COUNT, JOINT_NAMES, human_hand
 from ros_handpose.hand.tree import Links
 from ros_handpose.messages.drawing.marks import PosedHand
@@ -35,27 +35,24 @@ _SPREAD_JOINTS = np.radians([_SPREAD.get(name.removesuffix("_spread"), 0) for na
 @cache
 def body_mesh() -> Mesh:
     half, trunk = _USUAL.shoulder_width / 2, _USUAL.trunk
-    core = [
-        Cone(_TORSO, (0.008, 0, -0.105), (0.005, 0, -0.7 * trunk), (0.103, 0.085), (1, 1.38, 1)),
-        Cone(_TORSO, (0.005, 0, -0.72 * trunk), (0, 0, -0.9 * trunk), (0.085, 0.098), (1, 1.42, 1)),
-    ]
+    core = [Cone(_TORSO, (0, 0, -0.09), (0, 0, -0.85 * trunk), (0.102, 0.094), (1, 1.5, 1))]
     arms = []
     for side in SIDES:
         out, (upper, lower) = _OUTWARD[side], _ARM_BONES[side]
         core.append(
-            Cone(_TORSO, (-0.012, 0, 0.005), (-0.003, out * (half - 0.04), -0.005), (0.043, 0.038))
+            Cone(_TORSO, (-0.012, 0, 0.012), (-0.003, out * (half - 0.045), -0.015), (0.05, 0.048))
         )
         shoulder, along = np.array([0, out * half, 0]), _resting_arm(side)
         elbow = shoulder + _USUAL.upper_arm * along
         thickest, cuff = elbow + 0.06 * along, elbow + (_USUAL.forearm - 0.062) * along
         arms.append(
             [
-                Cone(upper, shoulder + 0.01 * along, elbow, (0.051, 0.038)),
+                Cone(upper, shoulder + 0.025 * along - (0, out * 0.012, 0), elbow, (0.05, 0.038)),
                 Cone(lower, elbow, thickest, (0.038, 0.0395)),
                 Cone(lower, thickest, cuff, (0.0395, 0.031)),
             ]
         )
-    return Mesh("body", *skin(Clay(core, 0.04, arms, 0.025), 0.013))
+    return Mesh("body", *skin(Clay(core, 0.04, arms, 0.03), 0.013))
 
 
 @cache
@@ -63,10 +60,10 @@ def head_mesh() -> Mesh:
     """In the head's frame. The neck is bone 1."""
     base = np.array(SKULL_BASE)
     skull = [
-        Cone(0, (-0.095, 0, 0.032), (-0.06, 0, 0.032), (0.077, 0.075), (1, 0.95, 1.02)),
-        Cone(0, (-0.058, 0, -0.01), (-0.02, 0, -0.087), (0.066, 0.03)),
+        Cone(0, (-0.092, 0, 0.02), (-0.062, 0, 0.022), (0.079, 0.077), (1, 0.95, 1)),
+        Cone(0, (-0.055, 0, -0.015), (-0.018, 0, -0.085), (0.068, 0.035)),
     ]
-    neck = [Cone(1, base + 0.02 * _Z, base - _USUAL.neck * _Z, (0.042, 0.047))]
+    neck = [Cone(1, base + 0.02 * _Z, base - _USUAL.neck * _Z, (0.044, 0.046))]
     return Mesh("head", *skin(Clay(skull, 0.025, [neck], 0.015), 0.009))
 
 
@@ -78,7 +75,7 @@ def visor_mesh() -> Mesh:
     ]
     turns = np.linspace(0.9, 2 * np.pi - 0.9, 15)
     band = np.column_stack(
-        [0.096 * np.cos(turns) - 0.076, 0.075 * np.sin(turns), 0.018 - 0.014 * np.cos(turns)]
+        [0.098 * np.cos(turns) - 0.076, 0.078 * np.sin(turns), 0.018 - 0.014 * np.cos(turns)]
     )
     strap = [Cone(0, a, b, (0.0065, 0.0065), (1, 1, 2)) for a, b in pairwise(band)]
     return Mesh("visor", *skin(Clay(lens, 0.01, [strap], 0.01), 0.006))
@@ -116,18 +113,24 @@ def hand_bones(hand: PosedHand, elbow: Pose | None) -> Array:
     wrist = hand.wrist.rotation
     if elbow is not None:
         wrist = _swing(wrist[:, 0], _unit(hand.wrist.position - elbow.position)) @ wrist
-    size = hand.length / USUAL_LENGTH * np.array([1, -_OUTWARD[hand.side], 1])
+    long, thick, mirror = (
+        hand.length / USUAL_LENGTH,
+        girth(hand.length) / USUAL_LENGTH,
+        -_OUTWARD[hand.side],
+    )
+    palm = (long, mirror * long, thick)
+    size = np.array([palm, *[(long, mirror * thick, thick)] * JOINT_COUNT])[:, None]
     rest = _resting_links()
     linear = (links.rotation * size) @ rest.rotation.transpose(0, 2, 1)
     shift = links.position - np.einsum("bij,bj->bi", linear, rest.position)
     bones = np.concatenate([linear, shift[..., None]], axis=2)
-    return np.concatenate([bones, [_bone(wrist * size, np.zeros(3), hand.wrist.position)]])
+    return np.concatenate([bones, [_bone(wrist * palm, np.zeros(3), hand.wrist.position)]])
 
 
 def body_bones(frames: dict[str, Pose], sizes: BodySizes) -> Array:
     """An arm is round, so it only swings: a twist would pinch the skin at the joints."""
-    torso, girth = frames["torso"], sizes.height / _USUAL.height
-    build = (girth, sizes.shoulder_width / _USUAL.shoulder_width, sizes.trunk / _USUAL.trunk)
+    torso, bulk = frames["torso"], sizes.height / _USUAL.height
+    build = (bulk, sizes.shoulder_width / _USUAL.shoulder_width, sizes.trunk / _USUAL.trunk)
     bones = [_bone(torso.rotation * build, np.zeros(3), torso.position)]
     for side in SIDES:
         start, rest = (
@@ -141,17 +144,17 @@ def body_bones(frames: dict[str, Pose], sizes: BodySizes) -> Array:
         turn, joints = torso.rotation, [frames[name].position for name in names]
         for (a, b), usual in zip(pairwise(joints), (_USUAL.upper_arm, _USUAL.forearm), strict=True):
             turn = _swing(turn @ rest, _unit(b - a)) @ turn
-            stretch = girth * np.eye(3) + (math.dist(a, b) / usual - girth) * np.outer(rest, rest)
+            stretch = bulk * np.eye(3) + (math.dist(a, b) / usual - bulk) * np.outer(rest, rest)
             bones.append(_bone(turn @ stretch, start, a))
             start = start + usual * rest
     return np.array(bones)
 
 
 def head_bones(head: Pose, torso: Pose, sizes: BodySizes) -> Array:
-    base, girth = np.array(SKULL_BASE), sizes.height / _USUAL.height
+    base, bulk = np.array(SKULL_BASE), sizes.height / _USUAL.height
     top = head.apply(base)
     neck = _swing(head.rotation[:, 2], _unit(top - torso.position)) @ head.rotation
-    neck = neck * (girth, girth, math.dist(top, torso.position) / _USUAL.neck)
+    neck = neck * (bulk, bulk, math.dist(top, torso.position) / _USUAL.neck)
     return np.array([_bone(head.rotation, base, top), _bone(neck, base, top)])
 
 

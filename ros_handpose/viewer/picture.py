@@ -88,13 +88,11 @@ class Painter:
         )
 
     def _mark_draw(self, layer: str, mark: Mark) -> _Draw | None:
-        style = "overlay" if layer == "contacts" else "solid" if mark.colour[3] > 0.99 else "glass"
+        style = _style(layer, mark)
         if mark.kind in _LISTED:
             colours = (
                 mark.colours if len(mark.colours) == len(mark.points) else np.array([mark.colour])
             )
-            if style == "solid" and len(colours) and colours[:, 3].min() < 0.99:
-                style = "glass"
             mesh = primitive_mesh(_LISTED[mark.kind], coarse=True)
             if mark.kind == marks.LINE_LIST:
                 return _Draw(layer, mesh, style, _copies(_line_transforms(mark), colours[::2]))
@@ -133,6 +131,12 @@ def mesh_message(mesh: Mesh) -> bytes:
     return _packed(
         header, mesh.vertices.astype("<f4").tobytes() + mesh.faces.astype("<u4").tobytes()
     )
+
+
+def _style(layer: str, mark: Mark) -> str:
+    if mark.colour[3] * mark.colours[:, 3].min(initial=1) < 0.99:
+        return "glass"
+    return "overlay" if layer in ("contacts", "sensors") else "solid"
 
 
 def _body_draws(moment: Moment) -> list[_Draw]:

@@ -43,9 +43,13 @@ class Playback:
     """A bag of results is shown as it is. One with only tracker poses is run first."""
 
     def __init__(
-        self, path: Path, settings: Settings, remaps: Mapping[str, str] | None = None
+        self,
+        path: Path,
+        settings: Settings,
+        remaps: Mapping[str, str] | None = None,
+        welded: bool = False,
     ) -> None:
-        self._settings = settings
+        self._settings, self._welded = settings, welded
         self._painter = Painter()
         self._marks = lru_cache(maxsize=8)(self._read_marks)
         names = {topic: topic_names(remaps or {}).get(topic, topic.name) for topic in _SHOWN}
@@ -79,9 +83,7 @@ class Playback:
                 continue
             index = self._held_index(hand.side, time, objects)
             objects[index] = objects[index]._replace(pose=(*pose.position, *pose.quaternion))
-            if self._settings.viewer.welded and (
-                weld := self._weld(hand.side, time, objects[index])
-            ):
+            if self._welded and (weld := self._weld(hand.side, time, objects[index])):
                 welded, its_marks = weld.beside(hand.wrist, frames.get("torso", IDENTITY))
                 hands.append(welded)
                 marks += its_marks

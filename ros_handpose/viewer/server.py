@@ -67,16 +67,19 @@ class Server:
             self.close()
             cause = getattr(error, "strerror", None) or error
             raise SettingError(
-                f"can't serve on viewer.host {settings.host}, viewer.port {settings.port}: {cause}"
+                f"the viewer can't serve on {settings.host} at port {settings.port}: {cause}"
             ) from None
 
     @property
     def visitors(self) -> tuple[Visitor, ...]:
         return self._visitors
 
+    def address_with(self, query: str) -> str:
+        return self.address + ("&" if "?" in self.address else "?") + query
+
     def announce(self, query: str = "", open_browser: bool = False) -> None:
         """Print the address; beyond loopback also as a QR code, for a headset or a phone."""
-        address = self.address + ("&" if "?" in self.address else "?") * bool(query) + query
+        address = self.address_with(query) if query else self.address
         code = "" if is_loopback(self._settings.host) else qr_code(address)
         print(f"{code}The viewer is at {address}", flush=True)
         # Without a screen, a text browser would take over the terminal.

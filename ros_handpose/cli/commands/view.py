@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode
 
-from ros_handpose.cli import arguments
+from ros_handpose.cli import arguments, serving
 from ros_handpose.errors import InputError
 
 
@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="LAYER,...",
         help="layers to leave out (default: sensors)",
     )
+    add("--welded", action="store_true", help="beside a holding hand, show one that welds")
     add = parser.add_argument_group("exporting").add_argument
     add("-o", "--output", type=Path, metavar="FILE", help="a .png, .gif, .mp4 or .webm file")
     add("--start", type=float, default=0.0, metavar="S", help="seconds in; the moment of a .png")
@@ -36,28 +37,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--size", type=_numbers(2), default=(960, 540), metavar="WIDTH,HEIGHT", help="in pixels")
     arguments.add_settings_arguments(parser)
     arguments.add_remap_argument(parser)
+    serving.add_serving_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from ros_handpose.viewer import export
     from ros_handpose.viewer.playback import Playback
     from ros_handpose.viewer.server import Recorded, Server
-    from ros_handpose.viewer.settings import ViewerSettings
 
     settings, query = arguments.settings_from(args), _query(args)
+    viewer = serving.checked_viewer(
+        serving.serving_values(args, {"viewer.port": 0, "viewer.welded": args.welded})
+    )
     if args.output:
         _check_export(args)
         export.check_tools(args.output)
-    playback = Playback(args.bag, settings, arguments.remaps_from(args))
+    playback = Playback(args.bag, settings, arguments.remaps_from(args), viewer.welded)
     for note in playback.notes:
         print(f"handpose: {note}", file=sys.stderr)
-    serving = ViewerSettings(port=0) if args.output else settings.viewer
     with closing(
-        Server(serving, recorded=Recorded(playback.duration, playback.picture_at))
+        Server(viewer, recorded=Recorded(playback.duration, playback.picture_at))
     ) as server:
         if args.output:
             times, size = _times(args, playback.duration), (int(args.size[0]), int(args.size[1]))
-            export.export(f"{server.address}?bare&{query}", args.output, times, args.fps, size)
+            export.export(server.address_with(f"bare&{query}"), args.output, times, args.fps, size)
             print(f"wrote {args.output}")
             return
         server.announce(query, open_browser=sys.stdout.isatty())

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ros_handpose.arm.sizes import SKULL_BASE, USUAL_HEIGHT, BodySizes
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.hand.anatomy import FINGERS, PALM_RADIUS
+from ros_handpose.hand.anatomy import FINGERS, PALM_RADIUS, girth
 from ros_handpose.hand.human import human_hand
 from ros_handpose.messages.drawing import palette
 from ros_handpose.messages.drawing.marks import CUBE, SPHERE, Mark, PosedHand, ball, rod
@@ -16,20 +16,20 @@ _UPPER_ARM, _FOREARM, _NECK = 0.042, 0.031, 0.045  # radii at the usual height
 
 
 def body_marks(frames: dict[str, Pose], sizes: BodySizes) -> list[Mark]:
-    girth = sizes.height / USUAL_HEIGHT
-    marks = [mark for side in SIDES for mark in _arm(side, frames, girth)]
+    bulk = sizes.height / USUAL_HEIGHT
+    marks = [mark for side in SIDES for mark in _arm(side, frames, bulk)]
     if "head" not in frames or "torso" not in frames:
         return marks
     head, torso, name = frames["head"], frames["torso"], "body/trunk"
     skull_base = head.apply(np.array(SKULL_BASE))
     shoulders = torso.apply(np.outer((-0.5, 0.5), (0, sizes.shoulder_width, 0)))
-    chest = np.array((0.21 * girth, 0.92 * sizes.shoulder_width, 0.85 * sizes.trunk))
+    chest = np.array((0.21 * bulk, 0.92 * sizes.shoulder_width, 0.85 * sizes.trunk))
     return [
         *marks,
         _fixed("body/head", 0, SPHERE, head, (-0.075, 0, 0), (0.19, 0.15, 0.23), palette.SKIN),
         _fixed("body/head", 1, CUBE, head, (0.005, 0, 0), (0.07, 0.155, 0.07), palette.VISOR),
-        rod(("body/head", 2), skull_base, torso.position, _NECK * girth, palette.SKIN),
-        rod((name, 0), shoulders[0], shoulders[1], _UPPER_ARM * girth, palette.SHIRT),
+        rod(("body/head", 2), skull_base, torso.position, _NECK * bulk, palette.SKIN),
+        rod((name, 0), shoulders[0], shoulders[1], _UPPER_ARM * bulk, palette.SHIRT),
         _fixed(name, 1, SPHERE, torso, (0, 0, -0.3 * sizes.trunk), chest, palette.SHIRT),
         _fixed(name, 2, SPHERE, torso, (0, 0, -0.7 * sizes.trunk), 0.9 * chest, palette.SHIRT),
     ]
@@ -41,13 +41,13 @@ def hand_marks(hand: PosedHand) -> list[Mark]:
     name, length = f"{hand.layer}/{hand.side}", hand.length
     keypoints = model.keypoints_at(hand.joints, hand.wrist)
     last_bones = keypoints[4::4] - keypoints[3::4]
-    radii = length * np.array([finger.radii[2] for finger in FINGERS])
+    radii = girth(length) * np.array([finger.radii[2] for finger in FINGERS])
     keypoints[4::4] -= last_bones * (radii / np.linalg.norm(last_bones, axis=1))[:, None]
     wrist, *joints = keypoints.tolist()
     marks = [ball((name, 0), wrist, 0.13 * length, colour)]
     for i, joint in enumerate(joints):
         finger, bone = divmod(i, 4)
-        radius = radii[finger] if bone else PALM_RADIUS * length
+        radius = radii[finger] if bone else PALM_RADIUS * girth(length)
         marks.append(
             rod((name, 2 * i + 1), joints[i - 1] if bone else wrist, joint, radius, colour)
         )
@@ -57,12 +57,12 @@ def hand_marks(hand: PosedHand) -> list[Mark]:
     return [*marks, _fixed(name, len(marks), SPHERE, hand.wrist, centre, palm, colour)]
 
 
-def _arm(side: Side, frames: dict[str, Pose], girth: float) -> list[Mark]:
+def _arm(side: Side, frames: dict[str, Pose], bulk: float) -> list[Mark]:
     names = [f"{side}_{joint}" for joint in ("shoulder", "elbow", "wrist")]
     if not all(name in frames for name in names):
         return []
     shoulder, elbow, wrist = (frames[name].position.tolist() for name in names)
-    name, thick, thin = f"body/{side}_arm", _UPPER_ARM * girth, _FOREARM * girth
+    name, thick, thin = f"body/{side}_arm", _UPPER_ARM * bulk, _FOREARM * bulk
     return [
         ball((name, 0), shoulder, 1.2 * thick, palette.SHIRT),
         rod((name, 1), shoulder, elbow, thick, palette.SHIRT),

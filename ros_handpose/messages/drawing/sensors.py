@@ -57,7 +57,7 @@ def _cells(name: str, wrist: Pose, centres: Array, occupancy: Array, size: float
     filled = occupancy > _OCCUPIED
     colours = np.ones((filled.sum(), 1)) * palette.OCCUPANCY
     colours[:, 3] *= occupancy[filled]
-    cubes = cluster((name, 0), marks.CUBE_LIST, wrist.unapply(centres[filled]), 0.8 * size, colours)
+    cubes = cluster((name, 0), marks.CUBE_LIST, wrist.unapply(centres[filled]), 0.6 * size, colours)
     return cubes._replace(pose=(*wrist.position, *wrist.quaternion))
 
 

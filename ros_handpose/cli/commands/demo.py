@@ -1,0 +1,44 @@
+"""Start the nodes, play a generated recording into them, and show it in the browser.
+
+In a terminal it plays until Ctrl-C. Otherwise it plays once and prints what was published. All
+traffic stays on this machine.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ros_handpose.cli import arguments, serving
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--once", action="store_true", help="play once, also in a terminal")
+    parser.add_argument(
+        "--save", type=Path, metavar="BAG", help="only write the recording to a new bag"
+    )
+    arguments.add_settings_arguments(parser)
+    serving.add_serving_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ros_handpose.demo.recording import SETTINGS, write_recording
+    from ros_handpose.nodes.graph import SEPARATE, local_environment, running_graph
+
+    watched = sys.stdout.isatty() and not args.once
+    settings = arguments.settings_from(args)
+    if args.save:
+        write_recording(args.save, settings.world_frame)
+        print(f"wrote {args.save}")
+        return
+    from ros_handpose.nodes.demo import play_demo
+
+    shown = {"viewer.port": 0, "viewer.welded": True, "viewer.open_browser": watched}
+    values, environment = serving.serving_values(args, SETTINGS | shown), local_environment()
+    serving.checked_viewer(values)
+    print(
+        "Starting the nodes. The first start compiles them, which takes a few minutes.", flush=True
+    )
+    with running_graph((*SEPARATE, "viewer"), values, environment) as graph:
+        print("Playing until Ctrl-C." if watched else "Playing once.", flush=True)
+        report = play_demo(settings.world_frame, environment, watched, graph.ended)
+    print(report.text())

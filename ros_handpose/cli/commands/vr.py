@@ -1,0 +1,29 @@
+"""Start the nodes, and serve the WebXR page through which a headset or the mouse drives them.
+
+It serves on loopback, which a Quest on USB reaches after `adb reverse tcp:8080 tcp:8080`. For any
+other --host, give --certificate and --key; the address then carries a token.
+"""
+
+import argparse
+import time
+
+from ros_handpose.cli import arguments, serving
+from ros_handpose.errors import HandposeError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-table", action="store_true", help="add no objects to the scene")
+    arguments.add_settings_arguments(parser)
+    serving.add_serving_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ros_handpose.nodes.graph import COMPOSED, running_graph
+
+    own = {"viewer.drive": True, "viewer.table": not args.no_table, "viewer.rate": 90}
+    serving.checked_viewer(values := serving.serving_values(args, own))
+    with running_graph((*COMPOSED, "viewer"), values) as graph:
+        print("Ready. Ctrl-C ends it.", flush=True)
+        while not graph.ended():
+            time.sleep(0.5)
+        raise HandposeError(f"the {graph.ended()[0]} node has stopped")

@@ -1,0 +1,147 @@
+"""The viewer node: markers for RViz, the page for a browser or a headset, and its commands."""
+
+from functools import partial
+
+from ros_handpose.contact.result import HandState
+from ros_handpose.demo.table import feet_under, table_bytes
+from ros_handpose.errors import SettingError
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.messages import topics
+from ros_handpose.messages.markers import Drawing
+from ros_handpose.messages.types import Message
+from ros_handpose.nodes.base import StageNode
+from ros_handpose.nodes.channels import BODY, HAND_SAMPLED, MOUNTS
+from ros_handpose.nodes.robot import ROBOT
+from ros_handpose.scene.snapshot import Placements, Scene
+from ros_handpose.tracking.devices import load_device
+from ros_handpose.tracking.samples import GAP, SIDES, Side, Status
+from ros_handpose.viewer.driving import Driver, Outlets
+from ros_handpose.viewer.figures import Figures
+from ros_handpose.viewer.picture import Painter
+from ros_handpose.viewer.server import Server
+from ros_handpose.viewer.settings import ViewerSettings
+from ros_handpose.viewer.warm_up import warm_up
+
+_DIAGNOSTICS_DEPTH = 20  # every node publishes there, at about the same time
+
+
+class _Markers:
+    """Follows every stage, and publishes `handpose/markers` and `handpose/objects`."""
+
+    def __init__(self, node: StageNode, welded: bool) -> None:
+        self.drawing = Drawing(node.settings, welded)
+        self._node, self._inputs = node, node.feed.inputs
+        self._scenes = node.follow_scene()
+        self._placements: Placements = {}
+        self._stamp = 0
+        for channel in BODY.values():
+            node.receive(channel, self.drawing.see_body)
+        for side in SIDES:
+            node.receive(HAND_SAMPLED[side], self._on_hand)
+            node.receive(ROBOT[side], self.drawing.see_robot)
+            node.feed.subscribe(topics.OBJECT_GOAL[side], partial(self._on_goal, side))
+        if rate := node.settings.output.marker_rate:
+            node.advertise(topics.MARKERS, topics.OBJECTS)
+            node.every(1 / rate, self._publish)
+
+    def present(self) -> tuple[int, Scene]:
+        """The newest hand pose's stamp, or after a gap what it would be now; and the scene."""
+        now = self._inputs.clock.stamp(0, self._node.now())
+        stamp = self._stamp if abs(now - self._stamp) < GAP else now
+        return stamp, self._scenes.scene.at(stamp).placed(self._placements)
+
+    def _on_hand(self, hand: HandState) -> None:
+        self.drawing.see_hand(hand)
+        self._stamp, self._placements = hand.stamp, hand.placements
+        self._inputs.clock.observe(hand.stamp, self._node.now())
+
+    def _on_goal(self, side: Side, msg: Message, arrival: int) -> None:
+        self.drawing.see_goal(side, self._inputs.goal(msg, arrival)[1])
+
+    def _publish(self) -> None:
+        if any(map(self._node.has_subscribers, (topics.MARKERS, topics.OBJECTS))):
+            self._node.publish_all(self.drawing.messages(*self.present()))
+
+
+class _Page:
+    """Serves the page. It draws only while one is open and ready for a picture."""
+
+    def __init__(self, node: StageNode, markers: _Markers, settings: ViewerSettings) -> None:
+        self._node, self._markers, self._settings = node, markers, settings
+        self._painter, self._figures = Painter(), Figures(node.ros.get_namespace())
+        self._engagers = {
+            side: node.client("std_srvs/srv/SetBool", f"handpose/{side}/robot/engage")
+            for side in (SIDES if self._settings.drive else ())
+        }
+        outlets = Outlets(node.now, node.publish, self._engage, self._set_table)
+        self._driver = Driver(node.settings.world_frame, outlets)
+        self._advertise()
+        self._server = Server(self._settings, self._driver.obey)
+        node.on_close(self._server.close)
+        for side in SIDES:
+            node.receive(HAND_SAMPLED[side], self._on_hand)
+            node.subscribe(topics.ROBOT_STATE[side], partial(self._on_robot_state, side))
+        node.receive(MOUNTS, self._driver.mounts.update)
+        node.subscribe(topics.DIAGNOSTICS, self._figures.see_diagnostics, depth=_DIAGNOSTICS_DEPTH)
+        node.every(1 / self._settings.rate, self._show)
+        node.every(1.0, self._tell_figures)
+        node.report("viewer", self._status)
+        self._server.announce(open_browser=self._settings.open_browser)
+
+    def _advertise(self) -> None:
+        groups = [topics.OBJECT_GOAL]
+        if self._settings.drive:
+            groups += [topics.GRIP, topics.TRACKED_KEYPOINTS]
+            self._node.advertise(*topics.TRACKER.values())
+        if self._settings.table:
+            self._node.advertise(topics.SCENE_OBJECTS)
+        self._node.advertise(*(topic for group in groups for topic in group.values()))
+
+    def _on_hand(self, hand: HandState) -> None:
+        self._driver.see_hand(hand)
+        self._figures.see_delay(self._node.now() - hand.stamp)
+
+    def _on_robot_state(self, side: Side, msg: Message) -> None:
+        self._figures.robots[side] = msg.data
+        self._tell_figures()
+
+    def _engage(self, on: bool) -> None:
+        for side in list(self._figures.robots):
+            self._engagers[side](data=on)
+
+    def _set_table(self, stamp: int, head: Pose) -> None:
+        if self._settings.table:
+            table = table_bytes(stamp, self._node.settings.world_frame, feet_under(head))
+            self._node.publish(topics.SCENE_OBJECTS, table)
+
+    def _show(self) -> None:
+        visitors, drawing = self._server.visitors, self._markers.drawing
+        if not any(visitor.ready for visitor in visitors):
+            return
+        sensors = any(visitor.wants_sensors for visitor in visitors)
+        hands = {
+            side: {
+                "contacts": len(hand.contacts.points),
+                "holds": hand.object_pose and hand.object_pose.position.tolist(),
+            }
+            for side, hand in drawing.hands.items()
+        }
+        stamp, scene = self._markers.present()
+        moment = drawing.moment(stamp, scene, sensors)
+        self._server.show(self._painter.paint(moment, hands=hands, time=stamp / 1e9))
+
+    def _tell_figures(self) -> None:
+        self._server.tell("figures", rows=self._figures.rows(), robot=self._figures.robot)
+
+    def _status(self) -> Status:
+        return {"pages": len(self._server.visitors), "refused": self._server.refusals}
+
+
+def attach(node: StageNode) -> None:
+    settings = node.settings.viewer
+    if settings.drive and not load_device(node.settings.device).canonical:
+        raise SettingError("viewer.drive converts the page's poses itself: leave device canonical")
+    warm_up()
+    markers = _Markers(node, settings.welded)
+    if settings.serve:
+        _Page(node, markers, settings)
