@@ -1,3 +1,31 @@
-"""Arms and fingers from three tracked poses and the scene's geometry."""
+"""Arms and grasping hands from three tracked poses and the scene.
+
+`run` takes a whole recording as arrays, and `Pipeline` takes one pose at a time.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ros_handpose.api import HandResult, Result, Solid, run
+    from ros_handpose.errors import HandposeError
+    from ros_handpose.geometry.pose import Pose
+    from ros_handpose.pipeline import Pipeline
+    from ros_handpose.settings import Settings
 
 __version__ = "0.1.0"
+__all__ = ["HandResult", "HandposeError", "Pipeline", "Pose", "Result", "Settings", "Solid", "run"]
+
+_MODULES = {
+    "HandposeError": "errors",
+    "Pipeline": "pipeline",
+    "Pose": "geometry.pose",
+    "Settings": "settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that the command line starts without NumPy and numba."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)

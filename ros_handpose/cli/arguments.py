@@ -55,18 +55,18 @@ def add_ros_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_from(args: argparse.Namespace) -> "Settings":
-    from ros_handpose.settings import Settings
+    from ros_handpose.nodes.settings import NodeSettings
 
-    settings = Settings().with_file(args.config) if args.config else Settings()
+    settings = NodeSettings().with_file(args.config) if args.config else NodeSettings()
     return settings.with_values(_pairs(args.set, "=", "--set takes NAME=VALUE"))
 
 
 def setting_values(args: argparse.Namespace) -> dict[str, Any]:
     """The checked settings that differ from the defaults, by dotted name."""
+    from ros_handpose.nodes.settings import NodeSettings
     from ros_handpose.options import options
-    from ros_handpose.settings import Settings
 
-    pairs = zip(options(settings_from(args)), options(Settings()), strict=True)
+    pairs = zip(options(settings_from(args)), options(NodeSettings()), strict=True)
     return {given.name: given.value for given, default in pairs if given.value != default.value}
 
 

@@ -13,7 +13,7 @@ from ros_handpose.nodes.channels import SCENE, SCENE_REQUEST, Channel
 from ros_handpose.nodes.feed import Feed
 from ros_handpose.nodes.parameters import Parameters
 from ros_handpose.nodes.port import Port
-from ros_handpose.settings import Settings
+from ros_handpose.nodes.settings import NodeSettings
 from ros_handpose.tracking.devices import TRACKERS
 from ros_handpose.tracking.samples import Status, TrackedPose, Tracker
 
@@ -26,7 +26,7 @@ class StageNode(Port):
     def __init__(self, ros: Any, values: Mapping[str, Any]) -> None:
         super().__init__(ros)
         self.parameters = Parameters(ros, values)
-        self.settings = self.parameters.read(Settings())
+        self.settings = self.parameters.read(NodeSettings())
         self.output = self.settings.output
         self._receivers: dict[Channel, list[Callable[..., None]]] = defaultdict(list)
         self._sent_here: set[Channel] = set()

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ros_handpose.errors import SettingError
 from ros_handpose.nodes.graph import COMPOSED, SEPARATE
+from ros_handpose.nodes.settings import NodeSettings
 from ros_handpose.resources import config_dir
-from ros_handpose.settings import Settings
 from ros_handpose.tracking.devices import load_device
 
 ARGUMENTS = {
@@ -40,7 +40,7 @@ _SETTINGS = {
     "left_robot": "robot.left.urdf",
     "left_robot_preset": "robot.left.preset",
 }
-_VR = {"viewer.drive": "true", "viewer.table": "true", "device": "canonical"}
+_VR = {"viewer.drive": "true", "viewer.table": "true", "viewer.rate": "90", "device": "canonical"}
 
 
 class Plan(NamedTuple):
@@ -55,7 +55,7 @@ class Plan(NamedTuple):
 def plan(given: Mapping[str, str]) -> Plan:
     """Settings are checked here, or a wrong one would have every node restart for ever."""
     values = _values(given)
-    settings = Settings().with_file(given["config"]) if given["config"] else Settings()
+    settings = NodeSettings().with_file(given["config"]) if given["config"] else NodeSettings()
     settings = settings.with_values(values)
     load_device(settings.device)
     viewer = ("viewer",) if any(_flag(given, name) for name in ("viewer", "vr", "rviz")) else ()

@@ -19,7 +19,7 @@ class Parameters:
     def __init__(self, ros: Any, values: Mapping[str, Any]) -> None:
         """`ros` has declared its overrides, which is the one public way to list them."""
         self._ros = ros
-        self._known: list[str] = []
+        self._known: set[str] = set()
         self._given = dict(values)
         for name, parameter in ros.get_parameters_by_prefix("").items():
             if name.partition(".")[0] not in _ROS_OWN:
@@ -29,19 +29,19 @@ class Parameters:
     def read(self, defaults: Group, prefix: str = "") -> Group:
         """A settings dataclass with the values given for it, each declared under `prefix`."""
         names = [option.name for option in options(defaults)]
-        given = {n: self._given.pop(prefix + n) for n in names if prefix + n in self._given}
+        given = {n: self._given[prefix + n] for n in names if prefix + n in self._given}
         try:
             group = updated(defaults, given)
         except SettingError as error:
             raise SettingError(f"{prefix}{error}") from None
-        declared = [_declaration(option) for option in options(group, prefix)]
-        self._ros.declare_parameters("", declared, ignore_override=True)
-        self._known += [prefix + name for name in names]
+        new = [option for option in options(group, prefix) if option.name not in self._known]
+        self._ros.declare_parameters("", [*map(_declaration, new)], ignore_override=True)
+        self._known.update(option.name for option in new)
         return group
 
     def refuse_unread(self) -> None:
-        for name in self._given:
-            raise SettingError(f"unknown setting {name!r}{suggestion(name, self._known)}")
+        for name in sorted(self._given.keys() - self._known):
+            raise SettingError(f"unknown setting {name!r}{suggestion(name, [*self._known])}")
 
 
 def _declaration(option: Option) -> tuple[str, Any, ParameterDescriptor]:

@@ -1,0 +1,61 @@
+# `make demo` and `make test` set up all that they need in .venv.
+# A sourced ROS 2 is used as it is. Without one, ROS 2 Jazzy comes from pinned wheels.
+
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+ROS := $(or $(ROS_DISTRO),wheels)
+INSTALLED := $(VENV)/installed-for-$(ROS)
+IWER := $(VENV)/node_modules/iwer/package.json
+
+# numba's cache misses a change in a kernel, or a constant, that another file defines.
+KERNEL_FOLDERS := $(sort $(dir $(shell grep -rlE '^@(leaf_)?kernel' ros_handpose --include='*.py')))
+KERNEL_SOURCES := ros_handpose/arrays.py $(wildcard $(addsuffix *.py,$(KERNEL_FOLDERS)))
+
+.PHONY: install demo test lint bench clean
+
+install: $(INSTALLED) $(VENV)/kernels
+
+demo: install
+	$(BIN)/handpose demo
+
+lint: install $(VENV)/extra-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# A sourced ROS 2 brings pytest plugins that are made for its own, older pytest.
+test: lint $(IWER)
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 tools/isolated $(BIN)/python -m pytest $(TESTS)
+
+bench: install $(VENV)/extra-bench
+	tools/isolated $(BIN)/handpose bench $(SUITES)
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info
+
+$(INSTALLED): setup.py tools/build_tf2_msgs.py
+	@# The wheels must never meet a sourced ROS 2: an environment made for another is replaced.
+	@if [ -n "$(filter-out $@,$(wildcard $(VENV)/installed-for-*))" ]; then rm -rf $(VENV); fi
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+ifeq ($(ROS),wheels)
+	$(PIP) --editable '.[ros]'
+	$(BIN)/python -c 'import tf2_msgs' 2>/dev/null || $(BIN)/python tools/build_tf2_msgs.py
+else
+	@# rclpy's own imports, and the NumPy that its messages were built against.
+	$(PIP) --editable . 'numpy<2' lark packaging setuptools typing_extensions
+endif
+	touch $@
+
+$(VENV)/extra-%: $(INSTALLED)
+	$(PIP) --editable '.[$*]'
+	touch $@
+
+$(VENV)/kernels: $(KERNEL_SOURCES) | $(INSTALLED)
+	find ros_handpose -name '*.nb[ci]' -delete
+	touch $@
+
+# The emulated headset. Without npm, the tests that need it skip.
+$(IWER): | $(INSTALLED)
+	if command -v npm >/dev/null; then npm install --silent --prefix $(VENV) iwer@2.5.0; fi

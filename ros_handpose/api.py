@@ -1,0 +1,221 @@
+"""What `handpose run` does, with arrays. A pose is 7 numbers: x y z, then a quaternion x y z w."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ros_handpose.arrays import Array
+from ros_handpose.errors import InputError
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.hand.human import JOINT_COUNT, human_hand
+from ros_handpose.pipeline import Frame, Pipeline
+from ros_handpose.scene import shapes
+from ros_handpose.scene.cloud import Cloud
+from ros_handpose.scene.meshes import primitive_shape, resource_shape
+from ros_handpose.scene.objects import AddObject
+from ros_handpose.scene.snapshot import STATIC_NAMESPACE, ObjectKey
+from ros_handpose.settings import Settings
+from ros_handpose.tracking.samples import SECOND, SIDES, Side, Tracker
+
+_START = 1_700_000_000 * SECOND  # a stamp of zero would mean that there is none
+
+
+@dataclass(frozen=True)
+class Solid:
+    """An object in the scene. Its pose is (7,), or (T, 7) if it is tracked."""
+
+    shape: shapes.Shape
+    pose: ArrayLike
+    static: bool = False  # never picked up
+
+    @staticmethod
+    def box(size: Sequence[float], pose: ArrayLike, static: bool = False) -> "Solid":
+        x, y, z = _array("a box's size", size, (3,)).tolist()
+        return Solid(primitive_shape(shapes.BOX, (x, y, z)), pose, static)
+
+    @staticmethod
+    def sphere(diameter: float, pose: ArrayLike, static: bool = False) -> "Solid":
+        return Solid(primitive_shape(shapes.SPHERE, (diameter, diameter, diameter)), pose, static)
+
+    @staticmethod
+    def cylinder(diameter: float, height: float, pose: ArrayLike, static: bool = False) -> "Solid":
+        return Solid(primitive_shape(shapes.CYLINDER, (diameter, diameter, height)), pose, static)
+
+    @staticmethod
+    def mesh(path: str | Path, pose: ArrayLike, static: bool = False) -> "Solid":
+        return Solid(resource_shape(Path(path).resolve().as_uri()), pose, static)
+
+
+@dataclass(frozen=True)
+class HandResult:
+    joint_names: tuple[str, ...]
+    joints: Array  # (T, 22)
+    keypoints: Array  # (T, 21, 3) in the world, in MediaPipe's order
+    held: Array  # (T,) an index into `objects`; -1 for nothing, -2 for a thing in a cloud
+    object_poses: Array  # (T, 7) of what is held
+    robot: dict[str, Array] = field(default_factory=dict)  # (T,) commands, by joint name
+
+
+@dataclass(frozen=True)
+class Result:
+    """A row is NaN where its tracker had no valid pose."""
+
+    frames: dict[str, Array]  # (T, 7) in the world: head, torso, right_elbow, left_hand, ...
+    hands: dict[Side, HandResult]
+
+
+def run(
+    times: ArrayLike,
+    *,
+    head: ArrayLike | None = None,
+    left: ArrayLike | None = None,
+    right: ArrayLike | None = None,
+    objects: Sequence[Solid] = (),
+    clouds: Sequence[ArrayLike | None] | None = None,
+    grips: Mapping[Side, ArrayLike] | None = None,
+    keypoints: Mapping[Side, ArrayLike] | None = None,
+    goals: Mapping[Side, ArrayLike] | None = None,
+    settings: Settings | Mapping[str, Any] | None = None,
+) -> Result:
+    """Arms and fingers for T `times` in seconds, from (T, 7) poses in the device's convention.
+
+    The rest is optional and in the world: T `clouds` of (N, 3) or None, and by side (T,) `grips`,
+    (T, 21, 3) `keypoints` and (T, 7) object `goals`. A row of NaN is a missing sample.
+    """
+    stamps = _stamps(times)
+    count = len(stamps)
+    given: dict[Tracker, ArrayLike | None] = {"head": head, "left": left, "right": right}
+    poses = {name: _poses(name, rows, count) for name, rows in given.items() if rows is not None}
+    if not any(pose for sequence in poses.values() for pose in sequence):
+        raise InputError("head, left and right have no valid pose among them")
+    if not isinstance(settings, Settings):
+        settings = Settings().with_values(settings or {})
+    pipeline = Pipeline(settings)
+    feeders = [
+        _feed_scene(pipeline, stamps, objects, clouds),
+        _feed_hands(pipeline, stamps, grips or {}, keypoints or {}, goals or {}),
+    ]
+    result = Result({}, {})
+    for row, (stamp, *_) in enumerate(zip(stamps, *feeders, strict=True)):
+        for tracker, sequence in poses.items():
+            if (pose := sequence[row]) is not None:
+                _store(result, pipeline.step(tracker, stamp, pose), row, count)
+    return result
+
+
+def _feed_scene(
+    pipeline: Pipeline,
+    stamps: list[int],
+    objects: Sequence[Solid],
+    clouds: Sequence[ArrayLike | None] | None,
+) -> Iterator[None]:
+    """Each step gives the pipeline one row."""
+    if clouds is not None and len(clouds) != len(stamps):
+        raise InputError(f"clouds must have {len(stamps)} entries, not {len(clouds)}")
+    paths = [
+        _poses(f"object {k}'s pose", np.atleast_2d(solid.pose), len(stamps) if tracked else 1)
+        for k, solid in enumerate(objects)
+        for tracked in [np.ndim(solid.pose) > 1]
+    ]
+    for row, stamp in enumerate(stamps):
+        changes = [
+            AddObject((STATIC_NAMESPACE if solid.static else "objects", k), solid.shape, pose)
+            for k, (solid, path) in enumerate(zip(objects, paths, strict=True))
+            if row < len(path) and (pose := path[row]) is not None
+        ]
+        if changes:
+            pipeline.update_objects(stamp, changes)
+        if clouds is not None and (cloud := clouds[row]) is not None:
+            points = _array(f"cloud {row}", cloud, (len(np.atleast_1d(cloud)), 3))
+            pipeline.update_cloud(Cloud(stamp, points.astype(np.float32)))
+        yield
+
+
+def _feed_hands(
+    pipeline: Pipeline,
+    stamps: list[int],
+    grips: Mapping[Side, ArrayLike],
+    keypoints: Mapping[Side, ArrayLike],
+    goals: Mapping[Side, ArrayLike],
+) -> Iterator[None]:
+    if unknown := {*grips, *keypoints, *goals} - {*SIDES}:
+        raise InputError(f"a side is 'left' or 'right', not {unknown.pop()!r}")
+    count = len(stamps)
+    triggers = {side: _array("grips", rows, (count,)) for side, rows in grips.items()}
+    fingers = {side: _array("keypoints", rows, (count, 21, 3)) for side, rows in keypoints.items()}
+    wanted = {side: _poses("goals", rows, count) for side, rows in goals.items()}
+    for row, stamp in enumerate(stamps):
+        for side in SIDES:
+            if side in triggers and np.isfinite(triggers[side][row]):
+                pipeline.set_grip(side, stamp, float(triggers[side][row]))
+            if side in fingers and np.isfinite(fingers[side][row]).any():
+                pipeline.set_keypoints(side, stamp, fingers[side][row])
+            if side in wanted and (goal := wanted[side][row]) is not None:
+                pipeline.set_goal(side, stamp, goal)
+        yield
+
+
+def _store(result: Result, frame: Frame, row: int, count: int) -> None:
+    def blank(*shape: int) -> Array:
+        return np.full((count, *shape), np.nan)
+
+    poses = dict(frame.body.poses)
+    if (hand := frame.hand) is not None:
+        side = hand.intent.side
+        if side not in result.hands:
+            names, nothing = human_hand(side).joint_names, np.full(count, -1)
+            result.hands[side] = HandResult(
+                names, blank(JOINT_COUNT), blank(21, 3), nothing, blank(7)
+            )
+        out, poses[f"{side}_hand"] = result.hands[side], hand.wrist
+        out.joints[row], out.keypoints[row] = hand.joints, hand.keypoints
+        if hand.held is not None and hand.object_pose is not None:
+            out.held[row], out.object_poses[row] = _index(hand.held), _numbers(hand.object_pose)
+        if frame.robot is not None:
+            if not out.robot:
+                out.robot.update({name: blank() for name in frame.robot.names})
+            for name, position in zip(frame.robot.names, frame.robot.positions, strict=True):
+                out.robot[name][row] = position
+    for name, pose in poses.items():
+        if name not in result.frames:
+            result.frames[name] = blank(7)
+        result.frames[name][row] = _numbers(pose)
+
+
+def _index(key: ObjectKey) -> int:
+    return key[1] if key[0] == "objects" else -2
+
+
+def _numbers(pose: Pose) -> list[float]:
+    return [*pose.position, *pose.quaternion]
+
+
+def _stamps(times: ArrayLike) -> list[int]:
+    seconds = _array("times", times, (np.size(times),))
+    if not (len(seconds) and np.isfinite(seconds).all() and np.ptp(seconds) < 1e8):
+        raise InputError("times must be finite numbers of seconds, and at least one")
+    return [_START + round(time * SECOND) for time in (seconds - seconds.min()).tolist()]
+
+
+def _poses(name: str, rows: ArrayLike, count: int) -> list[Pose | None]:
+    def valid(row: Array) -> Pose | None:
+        try:
+            return Pose.from_quaternion(row[:3], row[3:])
+        except InputError:
+            return None
+
+    return [valid(row) for row in _array(name, rows, (count, 7))]
+
+
+def _array(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Array:
+    try:
+        array = np.asarray(given, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers") from error
+    if array.shape != shape:
+        raise InputError(f"{name} must have the shape {shape}, not {array.shape}")
+    return array

@@ -1,0 +1,22 @@
+"""Time each stage beside its peer. The last line is flat JSON."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="only these, such as frame")
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=Path("../shared/data"),
+        help="the folder with robot_hands/ and real/ (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from ros_handpose.bench import peer
+    from ros_handpose.bench.runner import run_suites
+
+    peer.use_data(args.data)
+    run_suites(args.suites)
