@@ -4,12 +4,13 @@ import numpy as np
 
 from ros_handpose.arrays import Array
 from ros_handpose.hand.anatomy import FINGERS, USUAL_LENGTH
-from ros_handpose.hand.human import JOINT_COUNT, TIPS, human_hand
+from ros_handpose.hand.human import TIPS
 from ros_handpose.hand.skin import THUMB
 from ros_handpose.hand.tree import Points, locate
 from ros_handpose.robot.follow_solver import Likeness, Race, Scratch, aim, follow, track
 from ros_handpose.robot.least_squares import new_equations
 from ros_handpose.robot.model import RobotHand
+from ros_handpose.robot.postures import posture
 from ros_handpose.tracking.samples import Side
 
 _SETTLING_STEPS = 30
@@ -37,7 +38,7 @@ class Follower:
             np.zeros_like(hand.skin.local),
             np.zeros(len(hand.pairs), np.int64),
         )
-        self._calibrate(human_hand(side).keypoints_at(np.zeros(JOINT_COUNT)))
+        self._calibrate(posture("flat", side))
 
     def step(self, keypoints: Array, length: float) -> Array:
         """The motors for (21, 3) keypoints in the hand frame. The next call overwrites them."""

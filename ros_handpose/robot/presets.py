@@ -12,6 +12,7 @@ from ros_handpose.errors import SettingError
 from ros_handpose.options import suggestion
 from ros_handpose.resources import config_dir
 from ros_handpose.robot.overrides import Overrides
+from ros_handpose.robot.settings import RobotHandSettings
 from ros_handpose.tracking.devices import _read as read_yaml
 from ros_handpose.tracking.samples import SIDES, Side
 
@@ -51,6 +52,17 @@ class Preset:
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in (config_dir() / "robots").glob("*.yaml"))
+
+
+def preset_for(settings: RobotHandSettings, side: Side) -> Preset:
+    """The preset that the settings name, with the topics that they override."""
+    preset = load_preset(settings.preset, side)
+    driver = dataclasses.replace(
+        preset.driver,
+        topic=settings.command_topic or preset.driver.topic,
+        state_topic=settings.state_topic or preset.driver.state_topic,
+    )
+    return dataclasses.replace(preset, driver=driver)
 
 
 def load_preset(name_or_path: str, side: Side) -> Preset:

@@ -9,7 +9,7 @@ from ros_handpose.options import setting
 class RobotHandSettings:
     urdf: str = setting("", "A URDF or xacro file; empty for no robot hand, or one from a topic.")
     description_topic: str = setting(
-        "", "Live, without a file: where the URDF is latched. A preset implies `robot_description`."
+        "", "Live, with no file: where the URDF is latched; empty is `robot_description`."
     )
     preset: str = setting("", "A preset's name, or the path of a YAML file; empty infers it all.")
     command_topic: str = setting("", "The driver's topic, in place of the preset's.")

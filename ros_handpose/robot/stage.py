@@ -10,7 +10,7 @@ from ros_handpose.hand.tree import forward, locate
 from ros_handpose.robot.guard import Guard
 from ros_handpose.robot.limiter import LONGEST_STEP, Limiter
 from ros_handpose.robot.model import infer_hand
-from ros_handpose.robot.presets import load_preset
+from ros_handpose.robot.presets import preset_for
 from ros_handpose.robot.result import RobotCommand
 from ros_handpose.robot.retargeting import Retargeting
 from ros_handpose.robot.settings import RobotHandSettings
@@ -30,7 +30,7 @@ class RobotStage:
         self, side: Side, settings: RobotHandSettings, engaged: bool, urdf: Urdf | None = None
     ) -> None:
         self.side, self._settings = side, settings
-        self.preset = load_preset(settings.preset, side)
+        self.preset = preset_for(settings, side)
         urdf = urdf or load_urdf(settings.urdf)
         try:
             self.hand = infer_hand(urdf, side, self.preset.hand)

@@ -1,0 +1,100 @@
+"""A robot stage next to hardware: what goes to the driver, and when."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.contact.result import HandState
+from ros_handpose.errors import InputError
+from ros_handpose.robot.driver import DriverMap
+from ros_handpose.robot.limiter import Limiter
+from ros_handpose.robot.result import RobotCommand
+from ros_handpose.robot.settings import RobotHandSettings
+from ros_handpose.robot.stage import RobotStage
+from ros_handpose.scene.snapshot import Scene
+
+STATE_LIFETIME = 1.0  # seconds for which a measured joint counts
+_FARTHEST_OUT = 0.35  # radians beyond a limit, past which the preset's units must be wrong
+_INTERPOLATION = 0.008  # seconds; rounds off the steps between hand poses
+_RAMP_ALLOWANCE = 1.2
+
+
+class LiveRobot:
+    """Times are seconds on a steady clock: a hand's limits hold whatever the stamps do."""
+
+    def __init__(self, stage: RobotStage, settings: RobotHandSettings) -> None:
+        self.stage, self.guard, self._settings = stage, stage.guard, settings
+        self.driver = DriverMap(stage.hand, stage.preset.driver)
+        self._sent = Limiter(stage.hand, settings.acceleration, _INTERPOLATION)
+        self._measured = stage.hand.open.copy()
+        self._measured_at = dict.fromkeys(self.driver.driven, -math.inf)
+        self._posed_at = self._ticked_at = -math.inf
+
+    def step(self, now: float, hand: HandState, scene: Scene) -> RobotCommand:
+        self._watch(now)
+        self._posed_at = now
+        return self.stage.step(hand, scene)
+
+    def measure(self, now: float, names: Sequence[str], positions: Array) -> None:
+        for motor, value in self.driver.read(names, positions).items():
+            self._measured[motor], self._measured_at[motor] = value, now
+
+    def engage(self, now: float) -> None:
+        """`InputError` says why not."""
+        self._watch(now)
+        if self.guard.state in ("ramping", "engaged"):
+            return
+        if self.guard.state != "stopped":
+            self._check_ready(now)
+        if self.guard.state == "disengaged":
+            self._sent.restart(self._measured)
+            self._ticked_at = now
+        self.stage.engage(self._measured)
+
+    def tick(self, now: float) -> Array | None:
+        """The driver's next command, if it is to get one. Call it at the preset's rate."""
+        self._watch(now)
+        # After a stall the hand is still where it was sent, so the next step is no longer.
+        elapsed = min(now - self._ticked_at, 2 / self.stage.preset.driver.rate)
+        self._ticked_at = now
+        if not self.guard.sending or elapsed <= 0:
+            return None
+        speed = _RAMP_ALLOWANCE * self._settings.ramp_speed * self.guard.pace
+        self._sent.step(self.stage.motors, elapsed, speed or math.inf)
+        if self._is_blind():
+            self._measured[:] = self._sent.position
+        return self.driver.command(self._sent.position)
+
+    def _is_blind(self) -> bool:
+        return self._settings.blind_start and -math.inf in self._measured_at.values()
+
+    def _unheard(self, now: float) -> list[str]:
+        if self._is_blind():
+            return []
+        motors = self.stage.hand.mechanism.motors
+        return [motors[m] for m, at in self._measured_at.items() if now - at > STATE_LIFETIME]
+
+    def _watch(self, now: float) -> None:
+        if now - self._posed_at > self._settings.timeout:
+            self.guard.hold("the hand's poses stopped")
+        elif self.guard.sending and self._unheard(now):
+            self.guard.hold("the driver's joint states stopped")
+
+    def _check_ready(self, now: float) -> None:
+        hand = self.stage.hand
+        if now - self._posed_at > self._settings.timeout:
+            raise InputError(f"no poses of the {self.stage.side} hand are arriving")
+        if unheard := self._unheard(now):
+            raise InputError(
+                f"no measured position of joint {unheard[0]!r} is arriving on "
+                f"{self.stage.preset.driver.state_topic}: set state_topic, or blind_start"
+            )
+        beyond = np.abs(self._measured - self._measured.clip(hand.tree.lower, hand.tree.upper))
+        if (beyond > _FARTHEST_OUT * hand.radian).any():
+            motor = int((beyond / hand.radian).argmax())
+            raise InputError(
+                f"joint {hand.mechanism.motors[motor]!r} is measured at {self._measured[motor]:.3g}, "
+                "far outside its limits: check the preset's scale and offset"
+            )

@@ -1,0 +1,68 @@
+"""What was worked out about a robot hand, in words."""
+
+import numpy as np
+
+from ros_handpose.hand.anatomy import FINGER_NAMES
+from ros_handpose.robot.driver import DriverMap
+from ros_handpose.robot.mechanism import motor_limits
+from ros_handpose.robot.model import RobotHand
+from ros_handpose.robot.presets import DriverPreset
+from ros_handpose.robot.tips import GUESS
+from ros_handpose.tracking.samples import Side
+
+_SLOW = 1.5  # seconds for a motor's whole range
+
+
+def describe(hand: RobotHand, driver: DriverPreset) -> list[str]:
+    urdf, joints = hand.mechanism.urdf, hand.joints
+    lines = [
+        f"{urdf.name}: a {hand.side or 'symmetric'} hand with {len(hand.fingers)} fingers and "
+        f"{len(hand.open)} motors, {hand.scale:.2f} times a person's size",
+        f"palm: link {hand.palm_link}, in which the fingers point along "
+        f"{_direction(hand.palm.rotation[0])} and the back faces {_direction(hand.palm.rotation[2])}",
+    ]
+    for label, finger in zip(FINGER_NAMES, hand.fingers, strict=False):
+        names = [j.name if j.motor == j.name else f"({j.name})" for j in finger.chain.joints]
+        lines.append(f"{label}: {', '.join(names)}; tip from {finger.chain.tip.source}")
+    if others := [name for name, gain in zip(joints.names, joints.gain, strict=True) if not gain]:
+        lines.append(f"not part of the hand, and never sent: {_some(others)}")
+    lines.append(
+        f"driver: {driver.type} on {driver.topic} at {driver.rate:g} Hz, in the order "
+        f"{', '.join(DriverMap(hand, driver).names)}; measured joints from {driver.state_topic}"
+    )
+    return lines
+
+
+def cautions(hand: RobotHand, driver: DriverPreset, side: Side) -> list[str]:
+    """What a user should hear at start-up."""
+    mechanism, found = hand.mechanism, []
+    if hand.side not in (side, None):
+        found.append(f"this is a {hand.side} hand, so it mirrors the operator's {side}")
+    seconds = (hand.tree.upper - hand.tree.lower) / hand.speed
+    if seconds.max() > _SLOW:
+        found.append(
+            f"at its speed limit, joint {mechanism.motors[seconds.argmax()]} takes "
+            f"{seconds.max():.1f} s for its range; a preset's hand.speed overrides the URDF"
+        )
+    unstated = [m for m in mechanism.motors if np.isinf(motor_limits(mechanism.urdf, m).speed)]
+    if unstated:
+        found.append(f"the URDF gives no speed limit for {_some(unstated)}, so a default applies")
+    if any(mechanism.surface(link)[1] for link in range(len(mechanism.joints) + 1)):
+        found.append("some mesh files can't be read, so those links are taken as capsules")
+    if any(finger.chain.tip.source == GUESS for finger in hand.fingers):
+        found.append("nothing says how long some fingers are: add tip links or shapes")
+    if undriven := set(range(len(hand.open))) - DriverMap(hand, driver).driven:
+        found.append(
+            f"the driver is never sent {_some([mechanism.motors[m] for m in sorted(undriven)])}"
+        )
+    if driver.adapter:
+        found.append(f"adapter: {driver.adapter}")
+    return found
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def _direction(vector: np.ndarray) -> str:
+    return f"[{', '.join(f'{value + 0.0:.2f}' for value in vector.round(2))}]"

@@ -1,0 +1,32 @@
+"""A short grasp for throwaway parts, so that kernels are compiled before the first message."""
+
+import numpy as np
+
+from ros_handpose.contact.result import Contacts, HandState
+from ros_handpose.geometry.pose import IDENTITY, Pose
+from ros_handpose.hand.anatomy import USUAL_LENGTH
+from ros_handpose.intent.result import Intent
+from ros_handpose.robot.limiter import Limiter
+from ros_handpose.robot.model import RobotHand
+from ros_handpose.robot.postures import posture, posture_joints
+from ros_handpose.robot.retargeting import Retargeting
+from ros_handpose.robot.settings import RobotHandSettings
+from ros_handpose.scene.shapes import sphere
+from ros_handpose.scene.snapshot import Scene, SceneObject
+from ros_handpose.tracking.samples import Side, TrackedPose
+
+_STEP = 1 / 30
+
+
+def warm_up(hand: RobotHand, side: Side, settings: RobotHandSettings) -> None:
+    retargeting, limiter = Retargeting(hand, side, settings), Limiter(hand, settings.acceleration)
+    keypoints, joints = posture("grasp", side), posture_joints("grasp")
+    ball = SceneObject(
+        ("warm-up", 0), sphere(0.05), Pose.from_quaternion(keypoints[[4, 12]].mean(0))
+    )
+    wrist = TrackedPose(0, side, IDENTITY, _STEP, False)
+    intent = Intent(side, wrist, USUAL_LENGTH, joints, np.eye(len(joints)), 1.0, ball.key, 1.0)
+    contacts = Contacts(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0, int), np.zeros(0, int))
+    state = HandState(intent, IDENTITY, joints, keypoints, contacts, None, None, {}, ball.key)
+    for _ in range(12):
+        limiter.step(retargeting.step(state, Scene((ball,)))[0], _STEP)
