@@ -1,0 +1,1 @@
+"""Public data sets and bags, turned into the clips that training reads."""
