@@ -8,7 +8,7 @@ from ros_handpose.options import setting
 @dataclass(frozen=True)
 class SceneSettings:
     reach: float = setting(
-        1.2,
+        1.0,
         "Cloud points further than this from the hands are ignored, in metres.",
         limits=(0.2, 10.0),
     )

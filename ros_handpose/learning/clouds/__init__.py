@@ -1,0 +1,1 @@
+"""How well the hands do with real depth clouds."""
