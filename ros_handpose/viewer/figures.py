@@ -38,7 +38,9 @@ class Figures:
 
     def rows(self) -> dict[str, str]:
         """The latency is the median since the last call."""
-        rows = {tracker: self._trackers.get(tracker, "absent") for tracker in TRACKERS}
+        rows: dict[str, str] = {
+            tracker: self._trackers.get(tracker, "absent") for tracker in TRACKERS
+        }
         delays, self._delays = self._delays, deque(maxlen=1000)
         rows["latency"] = f"{statistics.median(delays) / 1e6:.1f} ms" if delays else "–"
         return rows | {f"{side} robot": state for side, state in self.robots.items()}

@@ -22,23 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ros_handpose.demo.recording import SETTINGS, write_recording
-    from ros_handpose.nodes.graph import SEPARATE, local_environment, running_graph
 
-    watched = sys.stdout.isatty() and not args.once
-    settings = arguments.settings_from(args)
+    frame = arguments.settings_from(args).world_frame
     if args.save:
-        write_recording(args.save, settings.world_frame)
+        write_recording(args.save, frame)
         print(f"wrote {args.save}")
         return
     from ros_handpose.nodes.demo import play_demo
 
+    watched = sys.stdout.isatty() and not args.once
     shown = {"viewer.port": 0, "viewer.welded": True, "viewer.open_browser": watched}
-    values, environment = serving.serving_values(args, SETTINGS | shown), local_environment()
-    serving.checked_viewer(values)
-    print(
-        "Starting the nodes. The first start compiles them, which takes a few minutes.", flush=True
-    )
-    with running_graph((*SEPARATE, "viewer"), values, environment) as graph:
-        print("Playing until Ctrl-C." if watched else "Playing once.", flush=True)
-        report = play_demo(settings.world_frame, environment, watched, graph.ended)
-    print(report.text())
+    serving.checked_viewer(values := serving.serving_values(args, SETTINGS | shown))
+    print("Starting the nodes. The first start compiles them, which takes minutes.", flush=True)
+    print(play_demo(values, frame, forever=watched).text())

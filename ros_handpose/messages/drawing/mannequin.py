@@ -21,14 +21,14 @@ def body_marks(frames: dict[str, Pose], sizes: BodySizes) -> list[Mark]:
     if "head" not in frames or "torso" not in frames:
         return marks
     head, torso, name = frames["head"], frames["torso"], "body/trunk"
-    skull_base = head.apply(np.array(SKULL_BASE))
+    skull_base = head.apply(np.array(SKULL_BASE)).tolist()
     shoulders = torso.apply(np.outer((-0.5, 0.5), (0, sizes.shoulder_width, 0)))
     chest = np.array((0.21 * bulk, 0.92 * sizes.shoulder_width, 0.85 * sizes.trunk))
     return [
         *marks,
         _fixed("body/head", 0, SPHERE, head, (-0.075, 0, 0), (0.19, 0.15, 0.23), palette.SKIN),
         _fixed("body/head", 1, CUBE, head, (0.005, 0, 0), (0.07, 0.155, 0.07), palette.VISOR),
-        rod(("body/head", 2), skull_base, torso.position, _NECK * bulk, palette.SKIN),
+        rod(("body/head", 2), skull_base, torso.position.tolist(), _NECK * bulk, palette.SKIN),
         rod((name, 0), shoulders[0], shoulders[1], _UPPER_ARM * bulk, palette.SHIRT),
         _fixed(name, 1, SPHERE, torso, (0, 0, -0.3 * sizes.trunk), chest, palette.SHIRT),
         _fixed(name, 2, SPHERE, torso, (0, 0, -0.7 * sizes.trunk), 0.9 * chest, palette.SHIRT),
