@@ -77,18 +77,10 @@ class Replay:
 
     def _side_handlers(self, side: Side) -> dict[Topic, Handler]:
         inputs, pipeline = self._inputs, self.pipeline
-
-        def joy(msg: Message, time: int) -> None:
-            if trigger := inputs.joy(side, msg, time):
-                pipeline.set_grip(side, *trigger)
-
+        setters = partial(pipeline.set_grip, side), partial(pipeline.set_keypoints, side)
         return {
-            topics.JOY[side]: joy,
-            topics.GRIP[side]: lambda *got: pipeline.set_grip(side, *inputs.grip(*got)),
             topics.OBJECT_GOAL[side]: lambda *got: pipeline.set_goal(side, *inputs.goal(*got)),
-            topics.TRACKED_KEYPOINTS[side]: lambda *got: pipeline.set_keypoints(
-                side, *inputs.keypoints(*got)
-            ),
+            **inputs.finger_routes(side, *setters),
         }
 
     def _pose(self, tracker: Tracker, msg: Message, time: int) -> list[Frame]:
@@ -98,6 +90,8 @@ class Replay:
         return [self._step(*moved, time) for moved in self._inputs.transforms(msg, time, static)]
 
     def _step(self, tracker: Tracker, stamp: int, pose: Pose, time: int) -> Frame:
+        if tracker != "head":
+            self._inputs.clock.expect(stamp, time)
         frame = self.pipeline.step(tracker, stamp, pose, time)
         if tracker != "head":
             self._inputs.clock.observe(frame.tracked.stamp, time)

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 import shutil
 import tempfile
 from functools import cache
@@ -53,7 +54,11 @@ def _allegro_frame() -> Timing | str:
     with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(io.StringIO()):
         shutil.copytree((data / ALLEGRO).parent, Path(scratch, "allegro_hand"))
         RetargetingConfig.set_default_urdf_dir(scratch)
-        retargeting = RetargetingConfig.load_from_file(config).build()
+        logging.disable(logging.WARNING)  # of the visual meshes, which it doesn't need
+        try:
+            retargeting = RetargetingConfig.load_from_file(config).build()
+        finally:
+            logging.disable(logging.NOTSET)
     origins, tips = retargeting.optimizer.target_link_human_indices
     frames = _in_peer_axes(np.load(data / RECORDING))
     return time_each(retargeting.retarget, frames[:, tips] - frames[:, origins])

@@ -1,7 +1,8 @@
 """Messages in: brought to the world frame and to the hands' timeline, for the stages."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -13,6 +14,7 @@ from ros_handpose.messages import topics
 from ros_handpose.messages.clouds import cloud_points
 from ros_handpose.messages.faults import Faults
 from ros_handpose.messages.objects import added_object, deletions
+from ros_handpose.messages.topics import Topic
 from ros_handpose.messages.types import ADD, Message, nanoseconds, pose_numbers, transform_numbers
 from ros_handpose.scene.cloud import Cloud
 from ros_handpose.scene.objects import AddObject, ObjectChange
@@ -22,6 +24,8 @@ from ros_handpose.tracking.clock import CAMERA_DELAY, HandClock
 from ros_handpose.tracking.devices import TRACKERS, load_device
 from ros_handpose.tracking.frames import FrameBuffer
 from ros_handpose.tracking.samples import Side, Tracker
+
+Route = Callable[[Message, int], None]
 
 _FROM_WEBXR = [0, 1, 2, 3, 4, *(5 * finger + k for finger in range(1, 5) for k in range(1, 5))]
 # Where MediaPipe's 21 keypoints are in each layout, which its length tells.
@@ -37,7 +41,7 @@ class Inputs:
         self._faults = faults
         self.device = load_device(settings.device)
         self.frames = FrameBuffer()
-        self.clock = HandClock()
+        self.clock = HandClock(settings.tracking.stamps)
         self.tracker_frames: dict[Tracker, str] = {
             tracker: frame.lstrip("/")
             for tracker in TRACKERS
@@ -66,6 +70,25 @@ class Inputs:
             except InputError as error:
                 self._faults.add(topics.TF.name, InputError(f"{child!r}: {error}"))
         return [] if static else list(self._moved_trackers(moved, arrival))
+
+    def finger_routes(
+        self,
+        side: Side,
+        set_grip: Callable[[int, float], None],
+        set_keypoints: Callable[[int, Array], None],
+    ) -> dict[Topic, Route]:
+        """What to do with a message and its arrival, on each topic that moves a hand's fingers."""
+
+        def joy(msg: Message, arrival: int) -> None:
+            if trigger := self.joy(side, msg, arrival):
+                set_grip(*trigger)
+
+        routes: dict[Topic, Route] = {
+            topics.JOY[side]: joy,
+            topics.GRIP[side]: lambda *got: set_grip(*self.grip(*got)),
+            topics.TRACKED_KEYPOINTS[side]: lambda *got: set_keypoints(*self.keypoints(*got)),
+        }
+        return {topic: partial(self._take, topic, route) for topic, route in routes.items()}
 
     def grip(self, msg: Message, arrival: int) -> tuple[int, float]:
         return self.clock.stamp(0, arrival), _share(msg.data)
@@ -123,6 +146,9 @@ class Inputs:
                 self._faults.add(topics.SCENE_OBJECTS.name, named)
         newest = max((nanoseconds(marker.header.stamp) for marker in msg.markers), default=0)
         return self.clock.stamp(newest, arrival), changes
+
+    def _take(self, topic: Topic, route: Route, msg: Message, arrival: int) -> None:
+        self.clock.take(topic, partial(route, msg, arrival))
 
     def _moved_trackers(
         self, moved: dict[str, int], arrival: int

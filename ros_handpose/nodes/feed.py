@@ -91,6 +91,7 @@ class Feed:
         start, self._silent_after = time.perf_counter(), None
         tracked = self._tracking.step(tracker, stamp, pose, arrival)
         if tracker != "head":
+            self.inputs.clock.expect(stamp, arrival)
             self.inputs.clock.observe(tracked.stamp, arrival)
         for callback in self._callbacks[tracker]:
             callback(tracked)

@@ -1,14 +1,12 @@
 """The intent node: hand poses in, a distribution over the fingers out."""
 
 from dataclasses import replace
-from functools import partial
 
 from ros_handpose.contact.result import HandState
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.intent.stage import IntentStage
 from ros_handpose.messages import topics
 from ros_handpose.messages.outputs import IntentMessages
-from ros_handpose.messages.types import Message
 from ros_handpose.nodes.base import StageNode
 from ros_handpose.nodes.channels import HAND, INTENT, MOUNTS
 from ros_handpose.nodes.warm_up import warm_up_intent
@@ -37,12 +35,9 @@ class _IntentNode:
         node, inputs, stage = self._node, self._inputs, self._stages[side]
         node.advertise(topics.INTENT[side], topics.TARGET[side])
         node.receive(HAND[side], self._on_hand)
-        node.feed.subscribe(topics.JOY[side], partial(self._on_joy, side), depth=8)
-        node.feed.subscribe(topics.GRIP[side], lambda *got: stage.set_grip(*inputs.grip(*got)))
-        node.feed.subscribe(
-            topics.TRACKED_KEYPOINTS[side],
-            lambda *got: stage.set_keypoints(*inputs.keypoints(*got)),
-        )
+        for topic, route in inputs.finger_routes(side, stage.set_grip, stage.set_keypoints).items():
+            shared = topic == topics.JOY[side]  # several devices may take turns on it
+            node.feed.subscribe(topic, route, depth=8 if shared else 1)
         node.report(f"{side} intent", stage.status)
 
     def _on_pose(self, tracked: TrackedPose) -> None:
@@ -61,10 +56,6 @@ class _IntentNode:
 
     def _on_mounts(self, mounts: dict[Tracker, Pose]) -> None:
         self._mounts = mounts
-
-    def _on_joy(self, side: Side, msg: Message, arrival: int) -> None:
-        if trigger := self._inputs.joy(side, msg, arrival):
-            self._stages[side].set_grip(*trigger)
 
 
 def attach(node: StageNode) -> None:

@@ -57,5 +57,5 @@ class _SceneNode:
 
 
 def attach(node: StageNode) -> None:
-    warm_up_scene(node.settings)
+    warm_up_scene()
     _SceneNode(node)

@@ -10,10 +10,9 @@ from ros_handpose.hand.anatomy import USUAL_LENGTH
 from ros_handpose.hand.human import JOINT_COUNT, human_hand
 from ros_handpose.intent.result import Intent
 from ros_handpose.intent.stage import IntentStage
-from ros_handpose.scene.cloud import Cloud
+from ros_handpose.scene.clouds import sample_scene
 from ros_handpose.scene.shapes import sphere
 from ros_handpose.scene.snapshot import Scene, SceneObject
-from ros_handpose.scene.stage import SceneStage
 from ros_handpose.scene.voxelize import mesh_grid
 from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SECOND, TrackedPose
@@ -49,15 +48,8 @@ def warm_up_contact(settings: Settings) -> None:
         stage.step(intent, _SCENE)
 
 
-def warm_up_scene(settings: Settings) -> None:
-    x, y = np.mgrid[-0.2:0.2:0.004, -0.2:0.2:0.004].reshape(2, -1)
-    table_and_box = np.c_[x, y, 0.06 * ((abs(x) < 0.03) & (abs(y) < 0.03))].astype(np.float32)
-    stage, hand = SceneStage(settings.scene), human_hand("right")
-    for tracked in _wrists(3):
-        stage.observe_hand(
-            "right", tracked.stamp, hand.keypoints_at(np.zeros(JOINT_COUNT)) + 0.2, {}
-        )
-        stage.update_cloud(Cloud(tracked.stamp, table_and_box))
+def warm_up_scene() -> None:
+    sample_scene.warm_up()
     mesh_grid(0.02 * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1.0]])[_TETRAHEDRON])
 
 
