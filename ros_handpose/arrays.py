@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {
     "cache": True,
     "nogil": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
 }
@@ -30,3 +31,17 @@ def leaf_kernel(function: Function) -> Function:
     functions that take tuples of arrays.
     """
     return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))
+
+
+def inline_kernel(function: Function) -> Function:
+    """A leaf kernel that is merged into its callers: passing a tuple of arrays takes 100 ns."""
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False, forceinline=True)(function))
+
+
+def inner_kernel(function: Function) -> Function:
+    """An inline kernel that only other kernels call. Calling it from Python crashes.
+
+    It gets no wrapper for Python, which is the slowest part to compile.
+    """
+    options = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))

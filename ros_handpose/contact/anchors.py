@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel
 from ros_handpose.contact.survey import Survey
 from ros_handpose.geometry.vectors import (
     ZERO,
@@ -91,12 +91,12 @@ def misses(anchors: Anchors, links: Links, position: Array, rotation: Array) -> 
     return lengths
 
 
-@kernel
+@inner_kernel
 def _miss(anchors: Anchors, p: int, links: Links, position: Array, rotation: Array) -> Vector:
     target = add(vector(position), rotate(rotation, vector(anchors.point[p])))
     return sub(point_on(links, anchors.link[p], vector(anchors.local[p])), target)
 
 
-@kernel
+@inner_kernel
 def _at_most(v: Vector, length: float) -> Vector:
     return scale(v, length / norm(v)) if norm(v) > length else v

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel
 from ros_handpose.contact.objective import Workspace, curvature, evaluate, workspace
 from ros_handpose.contact.problem import Problem
 from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
@@ -76,7 +76,7 @@ def solve(problem: Problem, start: Array, most_iterations: int) -> Solution:
     return Solution(motors, cost, iterations, converged)
 
 
-@leaf_kernel
+@inner_kernel
 def _descent(factor: Array, memory: _Memory, updates: int, gradient: Array, out: Array) -> None:
     """−H⁻¹ g by the two-loop recursion, which applies the updates without forming H⁻¹."""
     for m in range(len(out)):
@@ -91,7 +91,7 @@ def _descent(factor: Array, memory: _Memory, updates: int, gradient: Array, out:
         _add_scaled(out, step, memory.shares[i] - _inner(change, out) / _inner(step, change))
 
 
-@leaf_kernel
+@inner_kernel
 def _search(
     problem: Problem,
     work: Workspace,
@@ -119,7 +119,7 @@ def _search(
     return math.inf
 
 
-@leaf_kernel
+@inner_kernel
 def _clamp(tree: Tree, motors: Array) -> None:
     """The walls are springs, which give a little. The limits don't."""
     for m in range(len(motors)):
@@ -129,7 +129,7 @@ def _clamp(tree: Tree, motors: Array) -> None:
         store(motors, scale(vector(motors), tree.upper[0] / slide))
 
 
-@leaf_kernel
+@inner_kernel
 def _inner(a: Array, b: Array) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -137,7 +137,7 @@ def _inner(a: Array, b: Array) -> float:
     return total
 
 
-@leaf_kernel
+@inner_kernel
 def _add_scaled(target: Array, values: Array, factor: float) -> None:
     for i in range(len(target)):
         target[i] += factor * values[i]

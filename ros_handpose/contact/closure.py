@@ -9,22 +9,27 @@ from ros_handpose.geometry.vectors import add, cross, scale, store, sub, turn, u
 CONE_EDGES = 6
 LEVER = 0.05  # moments count as forces at this arm
 IMBALANCE = 0.06  # of the squeeze, which soft pads make up for
+SAFE_SHARE = 0.7  # of the friction, within which a hand keeps when it can choose
+
+_BALANCED = np.array([0, 0, 0, 0, 0, 0, 1.0])
 
 
 def could_hold(points: Array, normals: Array, friction: float) -> bool:
-    """Whether the contacts can squeeze: forces inside their friction cones that cancel out.
+    """Whether the contacts can squeeze. A squeeze can be made as strong as any weight demands."""
+    return imbalance(points, normals, friction) < IMBALANCE
 
-    A squeeze can be made as strong as any weight demands. It is found by non-negative least
-    squares on the cones' edges, with their shares summing to one.
+
+def imbalance(points: Array, normals: Array, friction: float) -> float:
+    """How far forces inside the friction cones are from cancelling out, at best.
+
+    By non-negative least squares on the cones' edges, with their shares summing to one.
     """
     if len(points) < 2:
-        return False
-    edges = _cone_wrenches(points, normals, friction)
+        return 1.0
     try:
-        _, residual = nnls(edges, np.array([0, 0, 0, 0, 0, 0, 1.0]), maxiter=200)
+        return float(nnls(_cone_wrenches(points, normals, friction), _BALANCED, maxiter=200)[1])
     except (RuntimeError, ValueError):  # SciPy gives up on some degenerate sets
-        return False
-    return bool(residual < IMBALANCE)
+        return 1.0
 
 
 @kernel

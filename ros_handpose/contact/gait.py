@@ -24,7 +24,7 @@ class Gait:
         self._grasp, self._rule = grasp, SLIP_RULES[slip_rule]
         self._observer = PadObserver(hand.side, hand.length)
         self._planted_for = np.zeros(grasp.rig.fingers)
-        self._waited = 0.0
+        self._waited = self._unsteadiness = 0.0
         self.pads: Pads | None = None
 
     def update(self, elapsed: float, steered: bool) -> None:
@@ -49,16 +49,17 @@ class Gait:
                 self._start(finger, lifted=True, steered=False)
         self._keep_the_hold()
 
-    def move_on(self, finger: int) -> None:
-        """A finger is out of range. It lifts if the others can hold, and slides if not."""
+    def move_on(self, finger: int | None) -> None:
+        """Move a finger, or the one that has stayed longest: lifted if it can be spared."""
         if self.pads is not None:
+            finger = int(self._planted_for.argmax()) if finger is None else finger
             self._start(finger, lifted=self._spare(finger), steered=True)
 
     def _spare(self, finger: int) -> bool:
         """The thumb never is: a hand that holds without it looks as if it doesn't."""
         others = self._grasp.anchors.active & (self._grasp.rig.patch_finger != finger)
         opposed = (others & (self._grasp.rig.patch_finger > THUMB)).any()
-        return finger != THUMB and bool(opposed) and self._grasp.could_hold(others)
+        return finger != THUMB and bool(opposed) and not self._grasp.unsteadiness(others)
 
     def _start(self, finger: int, lifted: bool, steered: bool) -> None:
         assert self.pads is not None
@@ -69,11 +70,13 @@ class Gait:
         grasp.travels[finger] = Travel(self._observer.to_hand(path), duration, lifted)
         grasp.states[grasp.pads[finger]] = BREAKING if lifted else SLIDING
         self._planted_for[finger] = 0.0
+        self._unsteadiness = grasp.unsteadiness(grasp.anchors.active)
         if lifted:
             grasp.anchors.active[grasp.rig.patch_finger == finger] = False
 
     def _keep_the_hold(self) -> None:
+        """Fingers stop where they are if the hold weakens while they travel."""
         grasp = self._grasp
-        if grasp.travels and not grasp.could_hold(grasp.anchors.active):
+        if grasp.travels and grasp.unsteadiness(grasp.anchors.active) > self._unsteadiness + 1e-3:
             for finger in list(grasp.travels):
                 grasp.land(finger)

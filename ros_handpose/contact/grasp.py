@@ -6,7 +6,7 @@ import numpy as np
 
 from ros_handpose.arrays import Array
 from ros_handpose.contact.anchors import TOUCH_GAP, misses, no_anchors, roll
-from ros_handpose.contact.closure import could_hold
+from ros_handpose.contact.closure import IMBALANCE, SAFE_SHARE, could_hold, imbalance
 from ros_handpose.contact.poser import Posed, Poser, Wish
 from ros_handpose.contact.problem import Gaps, Pins
 from ros_handpose.contact.regrasp import CLEARANCE, Travel
@@ -20,6 +20,7 @@ from ros_handpose.scene.field import Field
 # The thumb and the finger nearest to the object make the grasp; the rest join only if close.
 LEADING_RANGE = 0.028
 JOINING_RANGE = 0.009
+ALL_JOIN_AFTER = 0.1  # seconds in which those could not hold
 LANDING_SPEED = 0.35
 LANDING_WEIGHT = 0.001**-2
 PLANTED_WEIGHT = 0.0005**-2
@@ -57,6 +58,7 @@ class Grasp:
         self.on_object: Survey | None = None
         self.object_pose = IDENTITY
         self._since_held, self._since_check = math.inf, math.inf
+        self._failing_for = 0.0  # with the thumb on the object, but no hold
         self._landing: set[int] = set()  # fingers that have travelled, and must come down again
 
     def attempt(self, wish: Wish, field: Field, row: int = -1) -> Posed:
@@ -85,7 +87,7 @@ class Grasp:
             if travel.time >= travel.duration:
                 self.land(finger)
         roll(self.anchors, allowed, give, found, rig.skin, links, pose.position, pose.rotation)
-        self._check_hold(posed.wish.elapsed)
+        self._check_hold(found, posed.wish.elapsed)
 
     def land(self, finger: int) -> None:
         """End a finger's travel where it is."""
@@ -108,19 +110,26 @@ class Grasp:
         states = np.where(active, np.where(dragged, SLIDING, self.states), RESTING)[shown]
         return Contacts(found.surface[shown], found.normal[shown], links, states)
 
-    def could_hold(self, patches: Array) -> bool:
-        found = self.on_object
-        return found is not None and could_hold(
-            found.surface[patches], found.normal[patches], self._friction
+    def unsteadiness(
+        self, patches: Array, found: Survey | None = None, share: float = SAFE_SHARE
+    ) -> float:
+        """Zero if these patches hold on a share of the friction; it grows as they get further off."""
+        found = found or self.on_object
+        assert found is not None
+        friction = share * self._friction
+        return max(
+            imbalance(found.surface[patches], found.normal[patches], friction) - IMBALANCE, 0
         )
 
-    def _check_hold(self, elapsed: float) -> None:
+    def _check_hold(self, found: Survey, elapsed: float) -> None:
         self._since_held += elapsed
         self._since_check += elapsed
+        self._failing_for += elapsed * self.anchors.active[self.pads[THUMB]]
         if self._since_check >= CLOSURE_EVERY:
             self._since_check = 0.0
-            if self.could_hold(self.anchors.active):
-                self._since_held = 0.0
+            active = self.anchors.active
+            if could_hold(found.surface[active], found.normal[active], self._friction):
+                self._since_held = self._failing_for = 0.0
 
     def _pins(self, wish: Wish, object_pose: Pose, row: int) -> Pins:
         anchors, skin = self.anchors, self.rig.skin
@@ -143,9 +152,10 @@ class Grasp:
             return gaps
         now, stride = found.gap[self.pads].tolist(), LANDING_SPEED * elapsed
         leader = 1 + now[1:].index(min(now[1:]))
+        in_need = self._failing_for > ALL_JOIN_AFTER
         for finger, pad in enumerate(self.pads.tolist()):
             sphere, travel = found.sphere[pad], self.travels.get(finger)
-            eager = finger in (THUMB, leader) or finger in self._landing
+            eager = finger in (THUMB, leader) or finger in self._landing or in_need
             if travel is not None and travel.lifted:
                 if now[finger] < 1.3 * CLEARANCE:
                     gaps.gap[sphere] = min(now[finger] + stride, CLEARANCE)

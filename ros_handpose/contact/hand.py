@@ -14,6 +14,7 @@ from ros_handpose.contact.result import HandState
 from ros_handpose.contact.rig import WRIST_MOTORS, Rig
 from ros_handpose.contact.settings import ContactSettings
 from ros_handpose.contact.steering import Steering
+from ros_handpose.contact.support import Support
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.hand.human import JOINT_COUNT, HumanHand
 from ros_handpose.hand.tree import Points, locate
@@ -48,7 +49,9 @@ class ContactHand:
         self._wrists.append(wrist)
         if (key := self._chosen(intent, scene, field)) != self._key:
             self._turn_to(key)
-        precision = self._settings.realism * intent.precision + _LEAST_PRECISION
+        precision = intent.precision
+        if key is not None and self._settings.realism != 1:
+            precision = self._settings.realism * precision + _LEAST_PRECISION
         wish, row = Wish(wrist.pose, intent.joints, precision, wrist.elapsed), scene.index(key)
         if row < 0 or self._carrying.held(intent.side) is None:
             posed = self._reach(wish, field, row, sources)
@@ -78,6 +81,7 @@ class ContactHand:
             self.gait.update(wish.elapsed, steered=False)
         if self.grasp.holds:
             item, pose = sources.objects[row], self.grasp.object_pose
+            self._support = Support(item.shape, field, pose, self._settings.wrist_yield)
             self._carrying.take(self.hand.side, wish.wrist, item, pose, self._tracked(item))
         return posed
 
@@ -88,11 +92,14 @@ class ContactHand:
         side, carrying = self.hand.side, self._carrying
         attempt = partial(self._attempt_at, wish, field, row)
         tracked = goal is None and self._tracked(item)
-        pose = self._as_measured(item) if tracked else carrying.carried(side, wish.wrist)
+        if tracked:
+            pose = self._as_measured(item)
+        else:
+            pose = self._support.pushed_out(field, carrying.carried(side, wish.wrist))
         if goal is None:
             posed = attempt(pose)
         else:
-            posed, pose = self._steering.step(attempt, pose, goal, wish.elapsed)
+            posed, pose = self._steering.step(attempt, wish, pose, goal)
         self.grasp.accept(posed)
         self.gait.update(wish.elapsed, steered=goal is not None)
         if not self.grasp.holds:

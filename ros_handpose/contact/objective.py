@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel, leaf_kernel
 from ros_handpose.contact.problem import (
     LIMIT_WEIGHT,
     PALM_PENETRATION_WEIGHT,
@@ -79,7 +79,7 @@ def curvature(problem: Problem, work: Workspace, motors: Array) -> Array:
     return hessian
 
 
-@leaf_kernel
+@inner_kernel
 def _unrealism(prior: Prior, motors: Array, gradient: Array) -> float:
     """½ (q − μ)ᵀ Λ (q − μ). Starts the gradient."""
     cost = 0.0
@@ -92,7 +92,7 @@ def _unrealism(prior: Prior, motors: Array, gradient: Array) -> float:
     return cost
 
 
-@leaf_kernel
+@inner_kernel
 def _beyond_limits(tree: Tree, motors: Array, gradient: Array) -> float:
     """½ w Σ (excess / range)²"""
     cost = 0.0
@@ -105,7 +105,7 @@ def _beyond_limits(tree: Tree, motors: Array, gradient: Array) -> float:
     return cost
 
 
-@leaf_kernel
+@inner_kernel
 def _beyond_yield(tree: Tree, links: Links, motors: Array, springs: Springs) -> float:
     """½ w max(0, |wrist's slide| − limit)²"""
     excess = norm(vector(motors)) - YIELD_MARGIN * tree.upper[0]
@@ -115,7 +115,7 @@ def _beyond_yield(tree: Tree, links: Links, motors: Array, springs: Springs) -> 
     return add_spring(springs, 3, vector(links.position[3]), outward, excess, YIELD_WEIGHT)
 
 
-@leaf_kernel
+@inner_kernel
 def _slip(pins: Pins, links: Links, springs: Springs) -> float:
     """½ Σ w |FK(q) − C|²"""
     cost = 0.0
@@ -130,7 +130,7 @@ def _slip(pins: Pins, links: Links, springs: Springs) -> float:
     return cost
 
 
-@leaf_kernel
+@inner_kernel
 def _hover(gaps: Gaps, field: Field, skin: Skin, centres: Array, springs: Springs) -> float:
     """½ Σ w (distance(centre) − radius − wanted gap)²"""
     cost = 0.0
@@ -143,7 +143,7 @@ def _hover(gaps: Gaps, field: Field, skin: Skin, centres: Array, springs: Spring
     return cost
 
 
-@leaf_kernel
+@inner_kernel
 def _penetration(field: Field, rows: Array, skin: Skin, centres: Array, springs: Springs) -> float:
     """½ Σ w min(0, distance(centre) − radius)², over spheres and objects"""
     cost = 0.0
@@ -158,7 +158,7 @@ def _penetration(field: Field, rows: Array, skin: Skin, centres: Array, springs:
     return cost
 
 
-@leaf_kernel
+@inner_kernel
 def _self_penetration(pairs: Array, skin: Skin, centres: Array, springs: Springs) -> float:
     """½ Σ w min(0, |a − b| − radii)², over pairs of spheres"""
     cost = 0.0

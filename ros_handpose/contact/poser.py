@@ -40,6 +40,7 @@ class Posed:
 
     wish: Wish
     problem: Problem
+    start: Array
     solution: Solution
     links: Links  # the wrist's links first
     touching: Survey  # of all objects
@@ -98,7 +99,7 @@ class Poser:
             solution = Solution(np.clip(start, rig.tree.lower, rig.tree.upper), math.inf, 0, False)
         links = forward(rig.tree, solution.motors, problem.base_position, problem.base_rotation)
         touching = survey(rig.skin, rig.patch, links, problem.field, problem.obstacles)
-        return Posed(wish, problem, solution, links, touching)
+        return Posed(wish, problem, start, solution, links, touching)
 
     def _swept(self, problem: Problem, start: Array, old: Pose, new: Pose, room: float) -> Array:
         """Bring the hand along its way in short steps, so that it stays on its side of a wall."""

@@ -19,7 +19,7 @@ class ContactSettings:
     )
     iterations: int = setting(24, "The most BFGS steps in one solve.", limits=(1, 1000))
     realism: float = setting(
-        1.0, "The weight of the intent model's density against slip.", limits=(0.0, 100.0)
+        1.0, "The weight of the intent model's density in a grasp.", limits=(0.0, 100.0)
     )
     slip: str = setting(
         "learned",

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel
 from ros_handpose.geometry.vectors import Vector, add, cross, dot, rotate, scale, store, sub, vector
 from ros_handpose.hand.tree import Links, Tree
 
@@ -22,7 +22,7 @@ def empty_springs(capacity: int) -> Springs:
     return Springs(np.empty(capacity, np.int64), np.empty((capacity, 8)), np.zeros(1, np.int64))
 
 
-@leaf_kernel
+@inner_kernel
 def add_spring(
     springs: Springs, link: int, point: Vector, direction: Vector, stretch: float, weight: float
 ) -> float:
@@ -36,7 +36,7 @@ def add_spring(
     return 0.5 * weight * stretch * stretch
 
 
-@leaf_kernel
+@inner_kernel
 def add_gradient(tree: Tree, links: Links, springs: Springs, wrench: Array, out: Array) -> None:
     """Σ weight · stretch · ∂stretch/∂motors, by passing forces and moments down the tree."""
     for link in range(len(wrench)):
@@ -56,7 +56,7 @@ def add_gradient(tree: Tree, links: Links, springs: Springs, wrench: Array, out:
         store(wrench[parent, 3:], add(vector(wrench[parent, 3:]), moment))
 
 
-@leaf_kernel
+@inner_kernel
 def _push(wrench: Array, force: Vector, arm: Vector) -> None:
     store(wrench, add(vector(wrench), force))
     store(wrench[3:], add(vector(wrench[3:]), cross(arm, force)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inline_kernel, kernel, leaf_kernel
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.geometry.vectors import (
     ZERO,
@@ -108,7 +108,7 @@ def move_links(tree: Tree, motors: Array, links: Links) -> None:
         store(links.position[j + 1], position)
 
 
-@leaf_kernel
+@inline_kernel
 def point_on(links: Links, link: int, local: Vector) -> Vector:
     return add(vector(links.position[link]), rotate(links.rotation[link], local))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inline_kernel, inner_kernel, kernel
 from ros_handpose.geometry.vectors import (
     Vector,
     add,
@@ -74,7 +74,7 @@ def _pack_shapes(
     return kinds, half, centre, cell, dims, start, np.concatenate(values, dtype=np.float32)
 
 
-@leaf_kernel
+@inline_kernel
 def distance_to(field: Field, k: int, point: Vector) -> tuple[float, Vector]:
     """The signed distance to object k, and its gradient, which is about one long."""
     local = unrotate(field.rotation[k], sub(point, vector(field.position[k])))
@@ -90,7 +90,7 @@ def distance_to(field: Field, k: int, point: Vector) -> tuple[float, Vector]:
     return distance, rotate(field.rotation[k], gradient)
 
 
-@leaf_kernel
+@inline_kernel
 def nearest(field: Field, candidates: Array, point: Vector) -> tuple[float, Vector, int]:
     """Distance, gradient and row of the nearest of the candidate rows; row -1 if there is none."""
     best, direction, row = FAR, (0.0, 0.0, 1.0), -1
@@ -123,7 +123,7 @@ def query(field: Field, points: Array) -> tuple[Array, Array, Array]:
     return distances, normals, rows
 
 
-@leaf_kernel
+@inner_kernel
 def _clamped(point: Vector, half: Vector) -> Vector:
     return (
         min(max(point[0], -half[0]), half[0]),
@@ -132,12 +132,12 @@ def _clamped(point: Vector, half: Vector) -> Vector:
     )
 
 
-@leaf_kernel
+@inner_kernel
 def _sphere(radius: float, point: Vector) -> tuple[float, Vector]:
     return norm(point) - radius, unit(point)
 
 
-@leaf_kernel
+@inner_kernel
 def _box(half: Vector, point: Vector) -> tuple[float, Vector]:
     beyond = sub(point, _clamped(point, half))
     if norm(beyond) > 1e-12:
@@ -150,7 +150,7 @@ def _box(half: Vector, point: Vector) -> tuple[float, Vector]:
     return y, (0.0, math.copysign(1.0, point[1]), 0.0)
 
 
-@leaf_kernel
+@inner_kernel
 def _cylinder(radius: float, half_height: float, point: Vector) -> tuple[float, Vector]:
     """A box in the plane through the axis and the point."""
     out = norm((point[0], point[1], 0.0))
@@ -159,7 +159,7 @@ def _cylinder(radius: float, half_height: float, point: Vector) -> tuple[float, 
     return distance, (radial * x, radial * y, axial)
 
 
-@leaf_kernel
+@inner_kernel
 def _grid(field: Field, k: int, point: Vector) -> tuple[float, Vector]:
     """Beyond the grid, the distance to the surface point that is nearest at the grid's edge."""
     half = vector(field.half[k])
@@ -172,7 +172,7 @@ def _grid(field: Field, k: int, point: Vector) -> tuple[float, Vector]:
     return norm(offset), unit(offset)
 
 
-@leaf_kernel
+@inner_kernel
 def _trilinear(field: Field, k: int, at: Vector) -> tuple[float, Vector]:
     """The value and its gradient at a place that is given in cells."""
     nx, ny, nz = field.dims[k, 0], field.dims[k, 1], field.dims[k, 2]
@@ -185,12 +185,12 @@ def _trilinear(field: Field, k: int, at: Vector) -> tuple[float, Vector]:
     return near + u * (far - near), scale(slope, 1.0 / field.cell[k])
 
 
-@leaf_kernel
+@inner_kernel
 def _cell(at: float, count: int) -> int:
     return max(0, min(int(at), count - 2))
 
 
-@leaf_kernel
+@inner_kernel
 def _bilinear(values: Array, first: int, stride: int, v: float, w: float) -> Vector:
     """The value, and its slopes along v and w."""
     a, b = np.float64(values[first]), np.float64(values[first + 1])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,12 @@ from ros_handpose.arrays import Array
 from ros_handpose.contact.features import PadObserver, Pads, pad_features
 from ros_handpose.contact.regrasp import KNOTS, PLAN_SIZE, Plan
 from ros_handpose.contact.result import BREAKING, SLIDING, STICKING
-from ros_handpose.geometry.pose import Pose
+from ros_handpose.errors import InputError
+from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.hand.anatomy import USUAL_LENGTH
 from ros_handpose.intent.memory import TICK_RATE
-from ros_handpose.learning.intent.captures import load_capture
+from ros_handpose.learning.contact.replay import side_of
+from ros_handpose.learning.intent.captures import Capture
 from ros_handpose.learning.intent.episodes import between
 from ros_handpose.scene.field import pack, query
 from ros_handpose.scene.snapshot import Scene, SceneObject
@@ -56,14 +57,15 @@ class _Tracks(NamedTuple):
     holding: Array  # (T,)
 
 
-def captured_examples(paths: Sequence[Path]) -> tuple[Examples, Examples]:
+def captured_examples(captures: Sequence[Capture]) -> tuple[Examples, Examples]:
     """For the slip model, and for the regrasp model."""
-    tracks = [track for path in paths if (track := _tracks(path)) is not None]
+    tracks = [track for capture in captures if (track := _tracks(capture)) is not None]
+    if not tracks:
+        raise InputError("no hand in these clips holds an object")
     return Examples.joined([*map(_slips, tracks)]), Examples.joined([*map(_regrasps, tracks)])
 
 
-def _tracks(path: Path) -> _Tracks | None:
-    capture = load_capture(path)
+def _tracks(capture: Capture) -> _Tracks | None:
     episode, points = capture.episode, capture.keypoints
     if not episode.hold.any():
         return None
@@ -71,12 +73,11 @@ def _tracks(path: Path) -> _Tracks | None:
     last_joints, tips = points[:, 3::4], points[:, 4::4]
     centres = tips + 0.3 * (last_joints - tips)
     on_object = np.einsum("tji,tfj->tfi", prop.rotation, centres - prop.position[:, None])
-    at_origin = SceneObject(("", 0), prop.shape, Pose(np.zeros(3), np.eye(3)))
+    at_origin = SceneObject(("", 0), prop.shape, IDENTITY)
     distance, normal, _ = query(pack(Scene((at_origin,))), on_object.reshape(-1, 3))
     gap = ndimage.gaussian_filter1d(distance.reshape(-1, 5) - PAD_RADIUS, 1, axis=0)
     normal = normal.reshape(-1, 5, 3)
-    left = np.linalg.det(episode.axes[0]) < 0
-    observer = PadObserver("left" if left else "right", episode.size * USUAL_LENGTH)
+    observer = PadObserver(side_of(episode), episode.size * USUAL_LENGTH)
     seen = [
         observer.observe(
             Pose(episode.origin[t], episode.axes[t] * observer.mirror),

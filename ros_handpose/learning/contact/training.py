@@ -15,6 +15,7 @@ from ros_handpose.contact.regrasp import plan_inputs
 from ros_handpose.errors import InputError
 from ros_handpose.learning.contact.generated import generated_examples
 from ros_handpose.learning.contact.labels import Examples, captured_examples
+from ros_handpose.learning.intent.captures import load_capture
 
 MANIPULATIONS = 250
 HIDDEN = 32
@@ -25,7 +26,7 @@ SLIP_GENERATED_SHARE, REGRASP_GENERATED_SHARE = 0.2, 0.5  # of each batch
 
 def train(clips: Sequence[Path], seed: int, steps: int) -> dict[str, Network]:
     """Both networks, by the names of their files."""
-    slips, regrasps = captured_examples(clips)
+    slips, regrasps = captured_examples([*map(load_capture, clips)])
     if not len(regrasps.labels):
         raise InputError("no finger in these clips leaves a held object and comes back to it")
     made_slips, made_regrasps = generated_examples(np.random.default_rng(seed), MANIPULATIONS)

@@ -1,8 +1,7 @@
 """In-hand trials on generated objects, through the whole pipeline, with a still wrist."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -34,11 +33,9 @@ class InHand:
     """A right hand that has reached for an object and squeezed the trigger."""
 
     def __init__(
-        self, shape: Shape, in_hand: Pose, values: Mapping[str, Any] | None = None, rate: int = RATE
+        self, shape: Shape, in_hand: Pose, settings: Settings | None = None, rate: int = RATE
     ) -> None:
-        self.pipeline = Pipeline(
-            Settings().with_values({"arm.method": "geometric", **(values or {})})
-        )
+        self.pipeline = Pipeline(settings)
         self.stamp, self.rate = SECOND, rate
         self.pipeline.update_objects(self.stamp, [AddObject(("trial", 0), shape, _WRIST @ in_hand)])
         for time in np.arange(0, 1.6, 1 / rate):
@@ -87,14 +84,14 @@ def reach_goal(hand: InHand, turn: Array, shift: Array, seconds: float = 1.5) ->
     return Reached(*pose.distance_to(goal), slip)
 
 
-def goal_trials(objects: int, seed: int, values: Mapping[str, Any] | None = None) -> list[Reached]:
+def goal_trials(objects: int, seed: int, settings: Settings | None = None) -> list[Reached]:
     """For each object, from a new grasp: a turn, a shift, and both, along random directions."""
     random, results = np.random.default_rng(seed), []
     for _ in range(objects):
         shape, pose = small_object(random)
         for turns, shifts in ((1, 0), (0, 1), (1, 1)):
             axis, direction = Rotation.random(2, random_state=random).apply([1.0, 0, 0])
-            hand = InHand(shape, pose, values)
+            hand = InHand(shape, pose, settings)
             results.append(reach_goal(hand, turns * TURN * axis, shifts * SHIFT * direction))
     return results
 

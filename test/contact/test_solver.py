@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+import trimesh
+from support.grasping import CAN, at, holding
+
+from ros_handpose.contact.bfgs import solve
+from ros_handpose.contact.closure import could_hold
+from ros_handpose.contact.objective import evaluate, workspace
+from ros_handpose.learning.contact.reference import cost_and_gradient, solve_with_scipy
+from ros_handpose.scene.meshes import triangle_shape
+from ros_handpose.scene.shapes import box, sphere
+
+
+@pytest.fixture(scope="module", params=["cylinder", "sphere", "mesh"])
+def frame(request):
+    """A grasp beside a table, just after the object's source has nudged it."""
+    brick = trimesh.creation.box((0.05, 0.06, 0.04)).triangles
+    shape = {"cylinder": CAN, "sphere": sphere(0.06)}.get(request.param) or triangle_shape(brick)
+    script = holding(shape)
+    script.add(box(0.5, 0.5, 0.04), at(z=-0.125), ("static", 0))
+    script.run(0.1)
+    script.add(shape, script.states["right"].object_pose @ at(0.002, -0.002, 0.001))
+    script.step()
+    return script.grasp().last
+
+
+def cost(problem, motors):
+    gradient = np.empty(len(motors))
+    return evaluate(problem, workspace(problem, motors), motors, gradient), gradient
+
+
+def test_gradients_match_torch_autograd(frame):
+    random, problem = np.random.default_rng(0), frame.problem
+    span = problem.tree.upper - problem.tree.lower
+    # Without the pull on far pads, whose distance the reference doesn't extend beyond a grid.
+    wild = problem._replace(gaps=problem.gaps._replace(weight=0 * problem.gaps.weight))
+    for case, spread in [(problem, 0.01)] * 3 + [(wild, 0.4)] * 12:
+        motors = frame.start + random.normal(0, spread * span)
+        (ours, slope), (theirs, expected) = cost(case, motors), cost_and_gradient(motors, case)
+        assert ours == pytest.approx(theirs, rel=1e-9)
+        assert slope == pytest.approx(expected, rel=1e-6, abs=1e-4)
+
+
+def test_it_reaches_the_cost_that_scipy_does(frame):
+    assert frame.solution.converged
+    assert frame.solution.cost < 0.8 * cost(frame.problem, frame.start)[0]
+    expected = solve_with_scipy(frame.problem, frame.start)
+    assert frame.solution.cost == pytest.approx(expected, rel=0.02)
+
+
+def test_a_solve_cut_short_is_safe(frame):
+    random, tree = np.random.default_rng(0), frame.problem.tree
+    for _ in range(20):
+        start = random.uniform(tree.lower, tree.upper)
+        solution = solve(frame.problem, start, 2)
+        assert solution.iterations == 2 and not solution.converged
+        assert solution.cost < cost(frame.problem, start)[0]
+        assert (tree.lower <= solution.motors).all() and (solution.motors <= tree.upper).all()
+        assert np.linalg.norm(solution.motors[:3]) <= 0.02 + 1e-12
+
+
+@pytest.mark.parametrize(
+    ("degrees", "friction", "holds"),
+    [
+        ((0, 180), 0.1, True),
+        ((0, 120), 0.7, True),  # each normal is 30° off the line between them
+        ((0, 120), 0.4, False),
+        ((0, 120, 240), 0.1, True),
+        ((0, 20, 40, 60), 1.0, False),
+        ((0,), 3.0, False),
+    ],
+)
+def test_contacts_on_a_ball_hold_by_coulombs_law(degrees, friction, holds):
+    angles = np.radians(degrees)
+    normals = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    assert could_hold(0.03 * normals, normals, friction) == holds

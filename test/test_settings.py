@@ -1,0 +1,68 @@
+import pytest
+
+from ros_handpose.errors import InputError, SettingError
+from ros_handpose.files import written_whole
+from ros_handpose.settings import Settings
+
+
+def test_text_and_whole_numbers_become_the_right_types():
+    settings = Settings().with_values(
+        {"body.height": 2, "hand": {"length": "0.2", "enabled": "false"}, "contact.iterations": "9"}
+    )
+    assert repr(settings.body.height) == "2.0"
+    assert (settings.hand.length, settings.hand.enabled) == (0.2, False)
+    assert repr(settings.contact.iterations) == "9"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("body.hieght", 1.8, "did you mean 'body.height'"),
+        ("hand.length", 18, "0 or from 0.1 to 0.3"),
+        ("hand.length", "nan", "must be a number"),
+        ("hand.length", True, "must be a number"),
+        ("hand.enabled", "perhaps", "true or false"),
+        ("contact.iterations", 2.5, "whole number"),
+        ("contact.slip", "glue", "one of learned, cone, stick"),
+    ],
+)
+def test_a_bad_setting_names_its_cause(name, value, message):
+    with pytest.raises(SettingError, match=message):
+        Settings().with_values({name: value})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "version: 1\nbody: {height: 1.6}",
+        "\ufeffbody.height: 1.6\r\n",
+        "/**:\n  ros__parameters:\n    use_sim_time: true\n    body:\n      height: 1.6",
+    ],
+)
+def test_plain_and_ros_files_are_read(tmp_path, text):
+    (path := tmp_path / "config.yaml").write_text(text, encoding="utf-8")
+    assert Settings().with_file(path).body.height == 1.6
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("version: 2", "version 2"),
+        ("- 1", "expected a mapping"),
+        ("a: [", "not valid YAML"),
+        ("a: !!python/object/apply:os.getcwd []", "not valid YAML"),
+        ("a: &loop {b: *loop}", "config.yaml"),
+    ],
+)
+def test_a_bad_file_names_its_cause(tmp_path, text, message):
+    (path := tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(SettingError, match=message):
+        Settings().with_file(path)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (target := tmp_path / "profile").write_text("old")
+    with pytest.raises(InputError, match="No space"), written_whole(target) as draft:
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
