@@ -9,6 +9,9 @@ ROS := $(or $(ROS_DISTRO),wheels)
 INSTALLED := $(VENV)/installed-for-$(ROS)
 IWER := $(VENV)/node_modules/iwer/package.json
 
+# Without .pyc files, every node would compile SciPy and numba anew as it starts.
+unexport PYTHONDONTWRITEBYTECODE
+
 # numba's cache misses a change in a kernel, or a constant, that another file defines.
 KERNEL_FOLDERS := $(sort $(dir $(shell grep -rlE '^@(leaf_)?kernel' ros_handpose --include='*.py')))
 KERNEL_SOURCES := ros_handpose/arrays.py $(wildcard $(addsuffix *.py,$(KERNEL_FOLDERS)))

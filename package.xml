@@ -6,6 +6,8 @@
   <description>Arms and contact-optimized fingers from three tracked poses and the scene's geometry</description>
   <maintainer email="maintainers@ros-handpose.invalid">The ros_handpose authors</maintainer>
   <license file="LICENSE">Apache-2.0</license>
+  <!-- The weights that were learned from motion capture: see the model cards in docs/. -->
+  <license>CC-BY-NC-4.0</license>
 
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -23,7 +25,10 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
+  <exec_depend>python3-aiohttp</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>

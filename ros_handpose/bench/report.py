@@ -1,8 +1,10 @@
 """What a benchmark suite measures, and how it times it."""
 
+import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -46,3 +48,8 @@ def time_each(call: Callable[[Item], object], items: Iterable[Item], warm_up: in
         call(item)
         seconds.append(time.perf_counter() - start)
     return Timing.of(seconds[warm_up:])
+
+
+def resident_mb(pid: int) -> float:
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import gc
 import importlib
 import logging
 import os
@@ -37,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Before NumPy loads: its worker threads would only fight the other nodes for cores.
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
+    gc.set_threshold(20_000)  # importing SciPy and numba would set off hundreds of collections
     logging.basicConfig(format="handpose: %(message)s")
     words = list(sys.argv[1:] if argv is None else argv)
     try:

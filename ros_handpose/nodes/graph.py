@@ -38,7 +38,7 @@ class Graph:
         values: Mapping[str, Any],
         env: Mapping[str, str] | None = None,
         ros_arguments: Sequence[str] = (),
-        log: IO[Any] | None = None,
+        log: IO[Any] | int | None = None,
     ) -> None:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._arguments = [f"--set={name}={_text(value)}" for name, value in values.items()]
@@ -96,7 +96,7 @@ def running_graph(
     values: Mapping[str, Any],
     env: Mapping[str, str] | None = None,
     ros_arguments: Sequence[str] = (),
-    log: IO[Any] | None = None,
+    log: IO[Any] | int | None = None,
 ) -> Iterator[Graph]:
     """The nodes, with settings by dotted name, and with `env` added to the environment."""
     graph = Graph(values, env, ros_arguments, log)

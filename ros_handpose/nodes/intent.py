@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from ros_handpose.contact.result import HandState
 from ros_handpose.geometry.pose import Pose
+from ros_handpose.hand.human import human_hand
 from ros_handpose.intent.stage import IntentStage
 from ros_handpose.messages import topics
 from ros_handpose.messages.outputs import IntentMessages
+from ros_handpose.nodes import warm_up
 from ros_handpose.nodes.base import StageNode
 from ros_handpose.nodes.channels import HAND, INTENT, MOUNTS
-from ros_handpose.nodes.warm_up import warm_up_intent
 from ros_handpose.scene.snapshot import Placements
+from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SIDES, Side, TrackedPose, Tracker
 
 
@@ -58,7 +60,18 @@ class _IntentNode:
         self._mounts = mounts
 
 
+def _warm_up(settings: Settings) -> None:
+    stage = IntentStage("right", settings.intent, settings.hand, settings.body.height)
+    for k, tracked in enumerate(warm_up.wrists(6)):
+        intent = stage.step(tracked, warm_up.SCENE)
+        stage.observe(tracked.stamp, intent.joints, warm_up.BALL.key)
+        if k >= 2:
+            keypoints = human_hand("right").keypoints_at(intent.joints, tracked.pose)
+            stage.set_keypoints(tracked.stamp, keypoints)
+            stage.set_grip(tracked.stamp, 1.0)
+
+
 def attach(node: StageNode) -> None:
     if node.settings.hand.enabled:
-        warm_up_intent(node.settings)
+        _warm_up(node.settings)
         _IntentNode(node)

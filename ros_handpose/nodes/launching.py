@@ -8,7 +8,9 @@ from ros_handpose.errors import SettingError
 from ros_handpose.nodes.graph import COMPOSED, SEPARATE
 from ros_handpose.nodes.settings import NodeSettings
 from ros_handpose.resources import config_dir
+from ros_handpose.robot.presets import preset_for
 from ros_handpose.tracking.devices import load_device
+from ros_handpose.tracking.samples import SIDES
 
 ARGUMENTS = {
     "device": ("", "A tracker preset's name or file; empty is canonical."),
@@ -58,6 +60,8 @@ def plan(given: Mapping[str, str]) -> Plan:
     settings = NodeSettings().with_file(given["config"]) if given["config"] else NodeSettings()
     settings = settings.with_values(values)
     load_device(settings.device)
+    for side in SIDES:
+        preset_for(getattr(settings.robot, side), side)
     viewer = ("viewer",) if any(_flag(given, name) for name in ("viewer", "vr", "rviz")) else ()
     rviz = ["-d", str(config_dir() / "handpose.rviz"), "-f", settings.world_frame]
     return Plan(

@@ -1,5 +1,7 @@
 """The scene node: known objects and clouds in, the prepared scene out."""
 
+import numpy as np
+
 from ros_handpose.contact.result import HandState
 from ros_handpose.messages import topics
 from ros_handpose.messages.scene_updates import SceneSender
@@ -7,10 +9,13 @@ from ros_handpose.messages.types import Message
 from ros_handpose.nodes.base import StageNode
 from ros_handpose.nodes.channels import HAND_SAMPLED, SCENE, SCENE_REQUEST
 from ros_handpose.nodes.port import LATCHED_DEPTH
-from ros_handpose.nodes.warm_up import warm_up_scene
+from ros_handpose.scene.clouds import sample_scene
+from ros_handpose.scene.meshes import triangle_shape
 from ros_handpose.scene.stage import SceneStage
 
 CLOUD_DEPTH = 4  # room for the newest cloud of several cameras
+
+_TETRAHEDRON = 0.02 * np.eye(4, 3, -1)[[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]],]
 
 
 class _SceneNode:
@@ -57,5 +62,6 @@ class _SceneNode:
 
 
 def attach(node: StageNode) -> None:
-    warm_up_scene()
+    sample_scene.warm_up()
+    triangle_shape(_TETRAHEDRON)  # compiles what meshes need
     _SceneNode(node)

@@ -69,7 +69,7 @@ def load_device(name_or_path: str | Path) -> Device:
     if not (name in names or path.suffix or len(path.parts) > 1):
         raise SettingError(f"unknown device {name!r}{suggestion(name, names)}")
     try:
-        return _device(path.stem, _read(path))
+        return _device(path.stem, read_yaml(path))
     except SettingError as error:
         raise SettingError(f"device {path}: {error}") from None
 
@@ -78,7 +78,8 @@ def _shipped(name: str) -> Path:
     return config_dir() / "devices" / f"{name}.yaml"
 
 
-def _read(path: Path) -> Any:
+def read_yaml(path: Path) -> Any:
+    """A preset's document. An error doesn't name the file, which the caller does."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_PRESET + 1)
@@ -89,6 +90,9 @@ def _read(path: Path) -> Any:
         raise SettingError(error.strerror) from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise SettingError(f"not valid YAML: {' '.join(str(error).split())}") from None
+
+
+_read = read_yaml
 
 
 def _device(name: str, document: Any) -> Device:
@@ -117,7 +121,7 @@ def _with_base(document: Any) -> dict[str, Any]:
     if base not in names:
         hint = suggestion(base, names) if isinstance(base, str) else ""
         raise SettingError(f"based_on must name a shipped preset{hint}")
-    return _with_base(_read(_shipped(base))) | fields
+    return _with_base(read_yaml(_shipped(base))) | fields
 
 
 def _world_axes(document: Any) -> Array:
