@@ -1,6 +1,6 @@
 """Feeds a bag to the pipeline, in the order of recording."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from ros_handpose.bags.reader import Bag
@@ -9,14 +9,12 @@ from ros_handpose.errors import HandposeError, InputError
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.messages import topics
 from ros_handpose.messages.faults import Faults
-from ros_handpose.messages.inputs import Inputs
+from ros_handpose.messages.inputs import Inputs, Route
 from ros_handpose.messages.topics import Topic
 from ros_handpose.messages.types import Message
 from ros_handpose.pipeline import Frame, Pipeline
 from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SIDES, Side, Tracker
-
-Handler = Callable[[Message, int], list[Frame] | None]
 
 
 class Replay:
@@ -38,19 +36,20 @@ class Replay:
         self.pipeline = Pipeline(settings)
         self.total = sum(bag.counts[name] for name in self._topics)
         self.answered = 0
+        self._frames: list[Frame] = []  # that the present message gives
 
     def steps(self) -> Iterator[tuple[int, list[Frame]]]:
         """For each of `total` messages, the time of its recording and the frames that it gives."""
-        handlers = self._handlers()
+        routes = self._routes()
         for record in self._bag.records(self._topics):
-            frames: list[Frame] = []
+            self._frames = []
             for topic in self._topics[record.topic]:
                 try:
-                    frames += handlers[topic](record.message(), record.time) or ()
+                    routes[topic](record.message(), record.time)
                 except HandposeError as error:
                     self.faults.add(topic.name, error)
-            self.answered += len(frames)
-            yield record.time, frames
+            self.answered += len(self._frames)
+            yield record.time, self._frames
         if not self.answered:
             raise InputError(f"{self._bag.path} has no usable pose: {self._why_unanswered()}")
 
@@ -59,9 +58,9 @@ class Replay:
         frames = ", ".join(self._inputs.tracker_frames.values())
         return "; ".join(reasons + self._bag.notes) or f"TF never moves {frames}"
 
-    def _handlers(self) -> dict[Topic, Handler]:
+    def _routes(self) -> dict[Topic, Route]:
         inputs, pipeline = self._inputs, self.pipeline
-        handlers: dict[Topic, Handler] = {
+        routes: dict[Topic, Route] = {
             topics.TF: partial(self._transforms, False),
             topics.TF_STATIC: partial(self._transforms, True),
             topics.SCENE_POINTS: lambda *got: pipeline.update_cloud(inputs.cloud(*got)),
@@ -70,12 +69,12 @@ class Replay:
             ),
         }
         for tracker, topic in topics.TRACKER.items():
-            handlers[topic] = partial(self._pose, tracker)
+            routes[topic] = partial(self._pose, tracker)
         for side in SIDES:
-            handlers |= self._side_handlers(side)
-        return handlers
+            routes |= self._side_routes(side)
+        return routes
 
-    def _side_handlers(self, side: Side) -> dict[Topic, Handler]:
+    def _side_routes(self, side: Side) -> dict[Topic, Route]:
         inputs, pipeline = self._inputs, self.pipeline
         setters = partial(pipeline.set_grip, side), partial(pipeline.set_keypoints, side)
         return {
@@ -83,13 +82,14 @@ class Replay:
             **inputs.finger_routes(side, *setters),
         }
 
-    def _pose(self, tracker: Tracker, msg: Message, time: int) -> list[Frame]:
-        return [self._step(tracker, *self._inputs.tracker_pose(msg, time), time)]
+    def _pose(self, tracker: Tracker, msg: Message, time: int) -> None:
+        self._step(tracker, *self._inputs.tracker_pose(msg, time), time)
 
-    def _transforms(self, static: bool, msg: Message, time: int) -> list[Frame]:
-        return [self._step(*moved, time) for moved in self._inputs.transforms(msg, time, static)]
+    def _transforms(self, static: bool, msg: Message, time: int) -> None:
+        for moved in self._inputs.transforms(msg, time, static):
+            self._step(*moved, time)
 
-    def _step(self, tracker: Tracker, stamp: int, pose: Pose, time: int) -> Frame:
+    def _step(self, tracker: Tracker, stamp: int, pose: Pose, time: int) -> None:
         if tracker != "head":
             self._inputs.clock.expect(stamp, time)
         frame = self.pipeline.step(tracker, stamp, pose, time)
@@ -99,4 +99,4 @@ class Replay:
             world, prefix = self._settings.world_frame, self._settings.frame_prefix
             for name, placed in frame.body.poses.items():
                 self._inputs.frames.insert(world, prefix + name, frame.body.stamp, placed, time)
-        return frame
+        self._frames.append(frame)

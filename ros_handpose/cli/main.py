@@ -23,6 +23,7 @@ THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "NUMBA_NUM_THREADS",
 )
+_LOG_SUFFIXES = (".csv", ".tsv", ".txt")  # `handpose import log.csv` needs no second word
 _OPTIONAL_MODULES = {
     "rclpy": "ROS 2: source it, or run `make install`",
     "torch": "torch: pip install 'ros_handpose[train]'",
@@ -41,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(20_000)  # importing SciPy and numba would set off hundreds of collections
     logging.basicConfig(format="handpose: %(message)s")
     words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["import"] and words[1:] and words[1].lower().endswith(_LOG_SUFFIXES):
+        words.insert(1, "csv")
     try:
         args = _parser(words).parse_args(words)
         args.run_command(args)

@@ -25,7 +25,7 @@ from ros_handpose.tracking.devices import TRACKERS, load_device
 from ros_handpose.tracking.frames import FrameBuffer
 from ros_handpose.tracking.samples import Side, Tracker
 
-Route = Callable[[Message, int], None]
+Route = Callable[[Message, int], object]
 
 _FROM_WEBXR = [0, 1, 2, 3, 4, *(5 * finger + k for finger in range(1, 5) for k in range(1, 5))]
 # Where MediaPipe's 21 keypoints are in each layout, which its length tells.

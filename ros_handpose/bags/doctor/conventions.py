@@ -1,0 +1,111 @@
+"""Which preset makes a person out of the poses: upright, with the hands in front and in reach.
+
+Each reading of the numbers gets a cost for every way in which it is unlike usual work at arm's
+length. It is a judgement from habits, so a few seconds of ordinary movement are needed.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.tracking.devices import UNITS, Device, load_device, preset_names
+from ros_handpose.tracking.samples import SIDES, Tracker
+
+CLEARLY_BETTER = 0.25  # of a cost
+ALIKE = 0.08
+USUAL_REACH = 0.55  # metres from the head to a hand, or from hand to hand
+USUAL_EYE_HEIGHT = 1.5
+_ELBOW = np.array([-0.05, 0.22, -0.45])  # a left one at rest, from the eyes
+_BACK_OF_HAND = np.array([0.0, 0.7, 0.7])  # between palm down and palm inward, for a left one
+_MIRROR = {"left": np.array([1, 1, 1]), "right": np.array([1, -1, 1])}
+
+
+class Track(NamedTuple):
+    """One tracker at the same T moments as the others."""
+
+    positions: Array  # (T, 3)
+    rotations: Array  # (T, 3, 3)
+
+
+class Reading(NamedTuple):
+    device: Device
+    swapped: bool  # each hand is on the other's topic
+    posture: float  # the cost of where the head and the hands are
+    hands: float  # the cost of where the hands point
+
+    @property
+    def cost(self) -> float:
+        return self.posture + self.hands
+
+
+def likely_unit(tracks: Mapping[Tracker, Track]) -> str:
+    """From the distances between trackers; for one alone, from how far it is from the origin."""
+    pairs = combinations(tracks.values(), 2)
+    if apart := [np.linalg.norm(a.positions - b.positions, axis=1) for a, b in pairs]:
+        size, usual = float(np.median(apart)), USUAL_REACH
+    else:
+        (track,) = tracks.values()
+        moved = float(np.ptp(track.positions, axis=0).max())
+        size = float(np.median(np.linalg.norm(track.positions, axis=1))) if moved > 5 else 0.0
+        usual = USUAL_EYE_HEIGHT
+    return min(UNITS, key=lambda unit: abs(np.log(max(size, 1e-9) * UNITS[unit] / usual)))
+
+
+def read_as(tracks: Mapping[Tracker, Track], device: Device, swapped: bool = False) -> Reading:
+    """`tracks` must have the head."""
+    head = _canonical(tracks["head"], device, "head")
+    facing = head.rotations[:, :2, 0] + head.rotations[:, 1::-1, 1] * (1, -1)
+    yaw = np.arctan2(facing[:, 1], facing[:, 0])
+    posture = 2 * (1 - head.rotations[:, 2, 2].mean())
+    posture += 0.3 * (not 0.9 < np.median(head.positions[:, 2]) < 2.1)
+    places, pointing = [], []
+    for side, other in zip(SIDES, SIDES[::-1], strict=True):
+        if (track := tracks.get(other if swapped else side)) is not None:
+            hand = _canonical(track, device, side)
+            place, x, z = (
+                _unturned(vectors, yaw) * _MIRROR[side]
+                for vectors in (
+                    hand.positions - head.positions,
+                    hand.rotations[..., 0],
+                    hand.rotations[..., 2],
+                )
+            )
+            forearm = (place - _ELBOW) / np.linalg.norm(place - _ELBOW, axis=1, keepdims=True)
+            places.append(np.mean((place * (1, 1, -1) < 0).sum(axis=1)))
+            pointing.append(np.mean(1 - (x * forearm).sum(axis=1) + 0.5 * (1 - z @ _BACK_OF_HAND)))
+    return Reading(device, swapped, posture + _mean(places), _mean(pointing))
+
+
+def readings(tracks: Mapping[Tracker, Track], unit: str) -> list[Reading]:
+    """By every shipped preset, with the hands as they are and swapped; the best first."""
+    devices = [replace(load_device(name), unit=UNITS[unit]) for name in preset_names()]
+    swaps = (False, True) if tracks.keys() >= {*SIDES} else (False,)
+    found = [read_as(tracks, device, swapped) for device in devices for swapped in swaps]
+    return sorted(found, key=lambda reading: round(reading.cost, 6))
+
+
+def axes_name(device: Device) -> str:
+    up = int(np.abs(device.axes[2]).argmax())
+    forward = int(np.abs(device.axes[0]).argmax())
+    handed = "left-handed" if np.linalg.det(device.axes) < 0 else "right-handed"
+    sign = "-" if device.axes[0, forward] < 0 else ""
+    return f"{'XYZ'[up]}-up and {handed}, with {sign}{'XYZ'[forward]} forward"
+
+
+def _canonical(track: Track, device: Device, tracker: Tracker) -> Track:
+    mount, rotations = device.mounts[tracker], device.axes @ track.rotations @ device.axes.T
+    positions = device.points_to_ros_axes(track.positions) + rotations @ mount.position
+    return Track(positions, rotations @ mount.rotation)
+
+
+def _unturned(vectors: Array, yaw: Array) -> Array:
+    (x, y, z), cos, sin = vectors.T, np.cos(yaw), np.sin(yaw)
+    return np.stack([cos * x + sin * y, cos * y - sin * x, z], axis=1)
+
+
+def _mean(costs: list[float]) -> float:
+    return float(np.mean(costs)) if costs else 0.0

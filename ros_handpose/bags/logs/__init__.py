@@ -1,0 +1,1 @@
+"""Tracker logs as people have them: CSV files in any dialect."""

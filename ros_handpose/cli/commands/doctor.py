@@ -1,0 +1,76 @@
+"""Say what is wrong with the live graph, a bag or a robot hand's URDF.
+
+Move as you would at work while it listens: it names the device preset that fits. With a robot
+hand it shows what was inferred. It exits with 1 if it finds a problem.
+"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ros_handpose.cli import arguments
+
+if TYPE_CHECKING:
+    from ros_handpose.bags.doctor.findings import Finding
+    from ros_handpose.settings import Settings
+
+LIVE_SECONDS, BAG_SECONDS = 5, 120
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", type=Path, nargs="?", metavar="BAG|URDF", help="none: live")
+    parser.add_argument(
+        "--seconds",
+        type=arguments.positive,
+        help=f"to look at (default: {LIVE_SECONDS} live, {BAG_SECONDS} of a bag)",
+    )
+    parser.add_argument("--side", choices=("left", "right"), default="right", help="of a URDF")
+    parser.add_argument(
+        "--pictures", type=Path, default=Path(), metavar="DIR", help="for robot hands' pictures"
+    )
+    arguments.add_settings_arguments(parser)
+    arguments.add_remap_argument(parser)
+    arguments.add_ros_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    settings, found = arguments.settings_from(args), []
+    if args.target and args.target.suffix.lower() in (".urdf", ".xacro", ".xml"):
+        settings = settings.with_values({f"robot.{args.side}.urdf": args.target})
+    else:
+        found = _examined(args, settings)
+    for line in [*found, *_robot_lines(settings, args.pictures)]:
+        print(line)
+    if any(finding.level == "problem" for finding in found):
+        raise SystemExit(1)
+
+
+def _examined(args: argparse.Namespace, settings: "Settings") -> list["Finding"]:
+    remaps = arguments.remaps_from(args)
+    if args.target:
+        from ros_handpose.bags.doctor.of_bag import examine_bag
+
+        return examine_bag(args.target, settings, remaps, args.seconds or BAG_SECONDS)
+    from ros_handpose.nodes.doctor import examine_graph
+    from ros_handpose.nodes.process import ros_port
+
+    renames = [word for pair in remaps.items() for word in ("-r", ":=".join(pair))]
+    with ros_port("handpose_doctor", [*renames, *args.ros_args]) as port:
+        return examine_graph(port, settings, args.seconds or LIVE_SECONDS)
+
+
+def _robot_lines(settings: "Settings", folder: Path) -> list[str]:
+    from ros_handpose.tracking.samples import SIDES
+
+    lines = []
+    for side in (side for side in SIDES if getattr(settings.robot, side).urdf):
+        from ros_handpose.robot.picture import draw_hand
+        from ros_handpose.robot.report import cautions, describe
+        from ros_handpose.robot.stage import RobotStage
+
+        stage = RobotStage(side, getattr(settings.robot, side), engaged=False)
+        draw_hand(stage.hand, side, picture := folder / f"{side}_robot_hand.png")
+        lines += [f"{side} robot hand, drawn in {picture}"]
+        lines += [f"        {line}" for line in describe(stage.hand, stage.preset.driver)]
+        lines += [f"note    {line}" for line in cautions(stage.hand, stage.preset.driver, side)]
+    return lines

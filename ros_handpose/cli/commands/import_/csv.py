@@ -1,0 +1,37 @@
+"""Turn tracker logs in CSV into a bag for `handpose run`.
+
+The separator, the decimal mark, the columns and the unit of time are found from the file. Where
+it leaves one open, the message names the option that settles it.
+"""
+
+import argparse
+from pathlib import Path
+
+from ros_handpose.cli import arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("logs", type=Path, nargs="+", metavar="FILE", help="on one clock")
+    arguments.add_bag_output_arguments(parser)
+    parser.add_argument(
+        "--columns",
+        type=lambda text: tuple(text.split(",")),
+        help="names in place of the header, such as t,,left_x,left_y,...; empty skips a column",
+    )
+    parser.add_argument("--tracker", choices=("head", "left", "right"), help="if no column says")
+    parser.add_argument("--quaternion", choices=("xyzw", "wxyz"), help="of numbered components")
+    parser.add_argument("--time-unit", choices=("s", "ms", "us", "ns"))
+    parser.add_argument("--rate", type=arguments.positive, help="in Hz, in place of a time column")
+    parser.add_argument("--unit", choices=("m", "cm", "mm"), help="of positions")
+    parser.add_argument("--decimal", choices=(".", ","), metavar="MARK", help=". or ,")
+
+
+def run(args: argparse.Namespace) -> None:
+    import dataclasses
+
+    from ros_handpose.bags.logs.convert import import_logs
+    from ros_handpose.bags.logs.poses import Hints
+
+    hints = Hints(**{field.name: getattr(args, field.name) for field in dataclasses.fields(Hints)})
+    print(*import_logs(args.logs, args.output, hints, args.storage), sep="\n")
+    print(f"wrote {args.output}; `handpose doctor` on it names the device preset that fits")
