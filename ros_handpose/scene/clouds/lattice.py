@@ -16,6 +16,8 @@ FINEST_CELL = 0.003
 MOST_CELLS = 60_000
 MARGIN = 3.5  # cells
 NEAR = 1.6  # cells: how far from a surfel it decides the distance
+CRUMB = 0.02  # of the largest piece: anything smaller and loose is noise
+BULK = 0.2  # of the nodes around one: with fewer inside, it is on something thin
 NONE = -1
 
 
@@ -86,6 +88,8 @@ def distance_grid(lattice: Lattice, surfels: Surfels, solid: Array) -> Grid:
     """The surface lies on the surfels where there are any, and elsewhere around `solid` nodes."""
     level = 1.5 - 3 * ndimage.uniform_filter(solid.astype(np.float32), 3)
     _lay_surfels(lattice, surfels, level)
+    _smooth_bulk(level, solid)
+    _drop_crumbs(level)
     squared = np.full(level.shape, 1e12, np.float32)
     surface = np.full((*level.shape, 3), 1e6, np.float32)
     _seed(level, squared, surface)
@@ -96,6 +100,20 @@ def distance_grid(lattice: Lattice, surfels: Surfels, solid: Array) -> Grid:
     return Grid(
         lattice.corner, lattice.cell, np.copysign(distance, level) * np.float32(lattice.cell)
     )
+
+
+def _smooth_bulk(level: Array, solid: Array) -> None:
+    """A blur B, less the shrinking that it causes: 2B − B². Thin walls would not survive it."""
+    once = ndimage.uniform_filter(level, 3)
+    bulk = ndimage.uniform_filter(solid.astype(np.float32), 5) > BULK
+    np.copyto(level, 2 * once - ndimage.uniform_filter(once, 3), where=bulk)
+
+
+def _drop_crumbs(level: Array) -> None:
+    labels, count = ndimage.label(level < 0, np.ones((3, 3, 3)))
+    if count > 1:
+        sizes = np.bincount(labels.ravel())
+        level[(sizes < CRUMB * sizes[1:].max())[labels] & (labels > 0)] = 1.0
 
 
 @leaf_kernel

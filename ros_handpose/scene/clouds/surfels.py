@@ -21,6 +21,7 @@ from ros_handpose.scene.clouds.voxels import EMPTY, NEIGHBOURS, Buckets, buckets
 
 RADIUS = 2.2  # of a neighbourhood, in point spacings
 LEAST_NEIGHBOURS = 4  # a point with fewer is an outlier, such as a pixel that flew off an edge
+GRAZING = 0.1  # such pixels also line up along the ray, like a surface seen edge-on
 
 Matrix = tuple[Vector, Vector, Vector]
 
@@ -51,7 +52,10 @@ def _smoothed(
         if count <= LEAST_NEIGHBOURS:
             continue
         point = vector(points[i])
-        normal = _flattest(scatter, unit(sub(vector(camera), point)))
+        toward = unit(sub(vector(camera), point))
+        normal = _flattest(scatter, toward)
+        if dot(normal, toward) < GRAZING:
+            continue
         store(smooth[kept], add(point, scale(normal, dot(mean, normal))))
         store(normals[kept], normal)
         kept += 1

@@ -17,9 +17,10 @@ from ros_handpose.scene.clouds.voxels import spread
 
 MATCH = 0.004  # an image this near to a seen surface agrees with it
 CLEAR = 0.005  # an image this far in front of what the camera saw is refuted
-REFUTED_WEIGHT = 4.0
-MOST_REFUTED = 0.08
+REFUTED_WEIGHT = 2.0
+MOST_REFUTED = 0.06
 LEAST_AGREEING = 0.15
+OVERLOOKED = 0.3
 MOST_MIRRORS = 4
 LEAST_ANGLE = math.radians(25)
 SAMPLES = 200
@@ -44,11 +45,19 @@ class Maps(NamedTuple):
 def find_symmetries(evidence: Evidence, height: float) -> Maps:
     """Upright mirrors, then the inversion through the centre, then the level mirror."""
     rows = spread(len(evidence.seen.points), SAMPLES)
-    level = Maps(np.diag([1.0, 1.0, -1.0])[None], np.array([[0.0, 0.0, height]]))
-    found = [_upright_mirrors(evidence, rows)]
-    for maps in (_inversion(evidence, rows, height), level):
-        found.append(maps.only(_verdicts(evidence, rows, maps)[1] < MOST_REFUTED))
-    return Maps(*map(np.concatenate, zip(*found, strict=True)))
+
+    def allowed(maps: Maps) -> Maps:
+        return maps.only(_verdicts(evidence, rows, maps)[1] < MOST_REFUTED)
+
+    upright, inversion = (
+        _upright_mirrors(evidence, rows),
+        allowed(_inversion(evidence, rows, height)),
+    )
+    if len(upright.shift) < 2 and not len(inversion.shift):
+        back = allowed(_back_mirror(evidence, rows))
+        upright = back if len(back.shift) else upright
+    level = allowed(Maps(np.diag([1.0, 1.0, -1.0])[None], np.array([[0.0, 0.0, height]])))
+    return Maps(*map(np.concatenate, zip(upright, inversion, level, strict=True)))
 
 
 def _upright_mirrors(evidence: Evidence, rows: Array) -> Maps:
@@ -73,7 +82,9 @@ def _upright_mirrors(evidence: Evidence, rows: Array) -> Maps:
         trials = trials[np.abs(np.sin(trials[:, 0] - best[0])) > math.sin(LEAST_ANGLE)]
     mirrors = _mirrors(np.array(chosen))
     agreeing, refuted = _verdicts(evidence, rows, mirrors)
-    return mirrors.only((agreeing > LEAST_AGREEING) & (refuted < MOST_REFUTED))
+    # A mirror that much of the surface bears out may overlook a handle.
+    spare = agreeing - LEAST_AGREEING
+    return mirrors.only((spare > 0) & (refuted < MOST_REFUTED + OVERLOOKED * spare))
 
 
 def _inversion(evidence: Evidence, rows: Array, height: float) -> Maps:
@@ -90,6 +101,19 @@ def _inversion(evidence: Evidence, rows: Array, height: float) -> Maps:
         near = centre + step * np.c_[_STENCIL, np.zeros(len(_STENCIL))]
         centre = near[_scores(evidence, rows, Maps(flip, 2 * near)).argmax()]
     return Maps(flip[:1], 2 * centre[None])
+
+
+def _back_mirror(evidence: Evidence, rows: Array) -> Maps:
+    """With nothing better to go by, the back is like the front: as flat a mirror image as fits."""
+    camera = evidence.sight.camera
+    turns = math.atan2(-camera[1], -camera[0]) + np.radians(np.arange(-48.0, 50.0, 6.0))
+    along = np.c_[np.cos(turns), np.sin(turns)] @ evidence.seen.points[rows, :2].T
+    offsets = np.quantile(along, 0.96, axis=1)
+    mirrors, depths = _mirrors(np.c_[turns, offsets]), offsets - along.mean(1)
+    costs = (
+        depths / max(depths.min(), MATCH) + REFUTED_WEIGHT * _verdicts(evidence, rows, mirrors)[1]
+    )
+    return mirrors.only([int(costs.argmin())])
 
 
 def _mirrors(planes: Array) -> Maps:
