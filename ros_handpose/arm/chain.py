@@ -6,7 +6,7 @@ import numpy as np
 
 from ros_handpose.arm.chain_costs import TERMS, Chains, Problem, write_residuals
 from ros_handpose.arm.space import square_to
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel
 from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
 from ros_handpose.geometry.vectors import Vector, add, cross, scale, unit, vector
 
@@ -29,7 +29,7 @@ class Workspace(NamedTuple):
         )
 
 
-@leaf_kernel
+@inner_kernel
 def solve_chains(chains: Chains, problem: Problem, iterations: int, work: Workspace) -> Chains:
     residuals = work.residuals[ANGLES]
     write_residuals(chains, problem, residuals)
@@ -50,7 +50,7 @@ def solve_chains(chains: Chains, problem: Problem, iterations: int, work: Worksp
     return chains
 
 
-@leaf_kernel
+@inner_kernel
 def _differentiate(chains: Chains, problem: Problem, work: Workspace) -> None:
     for angle in range(ANGLES):
         for other in range(ANGLES):
@@ -62,7 +62,7 @@ def _differentiate(chains: Chains, problem: Problem, work: Workspace) -> None:
                 slopes[term, k] = (slopes[term, k] - work.residuals[ANGLES, term, k]) / PROBE
 
 
-@leaf_kernel
+@inner_kernel
 def _newton_step(work: Workspace) -> float:
     """Solve (JᵀJ + λ I) δ = −Jᵀ r, and return the largest angle in δ."""
     for i in range(ANGLES):
@@ -78,7 +78,7 @@ def _newton_step(work: Workspace) -> float:
     return longest
 
 
-@leaf_kernel
+@inner_kernel
 def _moved(chains: Chains, step: Array, share: float) -> Chains:
     spin = scale(vector(step), share)
     up = unit(add(chains.up, cross(spin, chains.up)))
@@ -91,7 +91,7 @@ def _moved(chains: Chains, step: Array, share: float) -> Chains:
     )
 
 
-@leaf_kernel
+@inner_kernel
 def _swung(bone: Vector, first: float, second: float) -> Vector:
     if first == 0.0 and second == 0.0:
         return bone
@@ -99,7 +99,7 @@ def _swung(bone: Vector, first: float, second: float) -> Vector:
     return unit(add(bone, add(scale(aside, first), scale(cross(bone, aside), second))))
 
 
-@leaf_kernel
+@inner_kernel
 def _inner(a: Array, b: Array) -> float:
     total = 0.0
     for term in range(TERMS):

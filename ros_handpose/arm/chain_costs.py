@@ -19,23 +19,23 @@ from ros_handpose.arm.space import (
     in_torso,
     mix,
 )
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, leaf_kernel
 from ros_handpose.geometry.vectors import Vector, add, cross, dot, norm, scale, store, sub, unit
 
 TERMS = 13
 
 # Weights, per metre or per radian.
 ROOTS = 100.0
-TORSO_LEAN, TORSO_HEADING, TORSO_PROPOSED = 5.0, 3.0, 60.0
+TORSO_LEAN, TORSO_HEADING, TORSO_PROPOSED = 5.0, 2.0, 60.0
 GIRDLE = 4.0
-SHOULDER_PROPOSED, ELBOW_PROPOSED = 30.0, 25.0
+SHOULDER_PROPOSED, ELBOW_PROPOSED = 50.0, 25.0
 SWIVEL_AT_REST, WRIST_FLEXION, WRIST_DEVIATION, TWIST_AT_REST = 14.0, 1.5, 2.2, 0.5
 ANGLE_LIMIT, BEND_LIMIT, COLLISION = 20.0, 600.0, 250.0
 
 # Seconds that each part takes to follow.
-ELBOW_LAG, TORSO_LAG = 0.008, 0.1
+ELBOW_LAG, TORSO_LAG = 0.012, 0.1
 
-NECK_TURN, NECK_TILT = math.cos(math.radians(80)), math.cos(math.radians(55))
+NECK_TURN, NECK_TILT = math.cos(math.radians(80)), math.cos(math.radians(45))
 GIRDLE_RANGE = 0.45  # the tangent of its angle, forward or up
 WRIST_RANGE = math.cos(math.radians(85))
 TWIST_RANGE = math.cos(math.radians(120))  # either way from thumb up
@@ -62,7 +62,7 @@ class Problem(NamedTuple):
     rate: float  # poses a second; 0 where there is nothing to continue
 
 
-@leaf_kernel
+@inner_kernel
 def posture_of(chains: Chains, problem: Problem) -> Posture:
     """The shoulder is the root of the hand's chain."""
     elbow = sub(problem.seen.wrist, scale(chains.lower, problem.lengths.forearm))
@@ -71,7 +71,7 @@ def posture_of(chains: Chains, problem: Problem) -> Posture:
     return Posture(top, chains.up, chains.left, shoulder, elbow)
 
 
-@leaf_kernel
+@inner_kernel
 def bend_of(posture: Posture, wrist: Vector) -> Vector:
     """From the reach axis to the elbow."""
     return across(sub(posture.elbow, wrist), unit(sub(wrist, posture.shoulder)))
@@ -104,14 +104,14 @@ def write_residuals(chains: Chains, problem: Problem, out: Array) -> None:
     store(out[12], scale(sub(bend, problem.bend_before), continuity))
 
 
-@leaf_kernel
+@inner_kernel
 def _roots_apart(chains: Chains, posture: Posture, lengths: Lengths) -> Vector:
     """S_hand − S_head: the constraint that holds the two chains together."""
     girdle = scale(from_torso(posture, unit(chains.girdle)), lengths.shoulder_width / 2)
     return sub(posture.shoulder, add(posture.top, girdle))
 
 
-@leaf_kernel
+@inner_kernel
 def _drawn(
     value: Vector, rest: Vector, before: Vector, weight: float, own: float, problem: Problem
 ) -> Vector:
@@ -121,7 +121,7 @@ def _drawn(
     return scale(sub(value, mix(rest, before, inertia / total)), math.sqrt(total))
 
 
-@leaf_kernel
+@inner_kernel
 def _swivel_discomfort(posture: Posture, bend: Vector, view: View) -> Vector:
     """b − |b| p: how far the elbow is from its rest pole p, at the same bend."""
     axis = in_torso(posture, unit(sub(view.wrist, posture.shoulder)))
@@ -129,7 +129,7 @@ def _swivel_discomfort(posture: Posture, bend: Vector, view: View) -> Vector:
     return scale(sub(bend, scale(rest, norm(bend))), SWIVEL_AT_REST)
 
 
-@leaf_kernel
+@inner_kernel
 def _wrist_discomfort(chains: Chains, view: View) -> Vector:
     """The sines of flexion, of deviation, and of the twist from between palm down and thumb up."""
     hand_y = cross(view.hand_z, view.hand_x)
@@ -143,7 +143,7 @@ def _wrist_discomfort(chains: Chains, view: View) -> Vector:
     )
 
 
-@leaf_kernel
+@inner_kernel
 def _body_limits(chains: Chains, view: View) -> Vector:
     """The neck turns and tilts freely up to its limits, so a nod moves the head alone."""
     head_y = cross(view.head_z, view.head_x)
@@ -154,7 +154,7 @@ def _body_limits(chains: Chains, view: View) -> Vector:
     )
 
 
-@leaf_kernel
+@inner_kernel
 def _wrist_limits(chains: Chains, view: View) -> Vector:
     """With the thumb up, the back of a right hand faces against the hinge's axis, lower × upper."""
     hinge = cross(chains.lower, chains.upper)
@@ -166,7 +166,7 @@ def _wrist_limits(chains: Chains, view: View) -> Vector:
     )
 
 
-@leaf_kernel
+@inner_kernel
 def _arm_limits(chains: Chains, posture: Posture, bend: Vector, problem: Problem) -> Vector:
     """The elbow neither folds flat nor bends backward, and the upper arm stays out of the back."""
     behind = dot(in_torso(posture, chains.upper), (-0.6, 0.8, 0.0))
@@ -177,7 +177,7 @@ def _arm_limits(chains: Chains, posture: Posture, bend: Vector, problem: Problem
     )
 
 
-@leaf_kernel
+@inner_kernel
 def _collision(posture: Posture, problem: Problem) -> Vector:
     """How deep the elbow and the forearm are in the capsule about the spine.
 
@@ -197,7 +197,7 @@ def _collision(posture: Posture, problem: Problem) -> Vector:
     )
 
 
-@leaf_kernel
+@inner_kernel
 def _from_spine(posture: Posture, point: Vector, trunk: float) -> float:
     offset = sub(point, posture.top)
     return norm(sub(offset, scale(posture.up, clamp(dot(offset, posture.up), -trunk, 0.0))))

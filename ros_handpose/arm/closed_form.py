@@ -13,20 +13,24 @@ from ros_handpose.arm.space import (
     in_torso,
     square_to,
 )
-from ros_handpose.arrays import leaf_kernel
+from ros_handpose.arrays import inner_kernel, leaf_kernel
 from ros_handpose.geometry.vectors import Vector, add, cross, dot, norm, scale, sub, turn, unit
 
 STRAIGHTEST = 0.995  # of the arm's length: a little bend keeps the hinge defined
 MOST_FOLDED = math.cos(math.radians(155))
 EASY_REACH = 0.9  # of the arm's length; beyond it the shoulder starts to give
 GIRDLE_PLAY = 0.25  # of the shoulders' width
-HANDS_PULL = 1.6  # per metre between the hands, of the torso's heading toward their line
+HANDS_PULL, MOST_PULL = (
+    1.2,
+    0.4,
+)  # radians of heading: for each metre that one hand leads, and in all
 
 # Opposite this direction, through the back, lies the one reach that has no swivel.
 _REFERENCE = (0.6, -0.8, 0.0)
 # Fitted to the training captures, and rounded.
 _REST_SWIVEL, _SWIVEL_BY_REACH = -0.8, (-0.1, -0.3, 0.3)
 _BY_HAND_X, _BY_HAND_Y = -0.7, -0.25
+_SWIVEL_BEHIND = -5.0  # which the captures lack: the elbow goes out to the side
 
 
 @leaf_kernel
@@ -41,7 +45,7 @@ def elbow_between(
     return add(shoulder, add(scale(axis, along), scale(square_to(pole, axis), out)))
 
 
-@leaf_kernel
+@inner_kernel
 def with_triangle(posture: Posture, wrist: Vector, pole: Vector, lengths: Lengths) -> Posture:
     """Place the elbow, after sliding the shoulder as little as brings the wrist within reach."""
     upper, lower = lengths.upper_arm, lengths.forearm
@@ -61,11 +65,12 @@ def rest_pole(axis: Vector) -> Vector:
     fixed pole would flip at two reaches that people use, along it and against it.
     """
     carried = scale(add(axis, _REFERENCE), axis[2] / (1.0 + 1e-9 + dot(axis, _REFERENCE)))
-    swivel = _REST_SWIVEL + dot(axis, _SWIVEL_BY_REACH)
+    behind_the_back = min(axis[0], 0.0) * max(axis[1], 0.0) * min(axis[2], 0.0)
+    swivel = _REST_SWIVEL + dot(axis, _SWIVEL_BY_REACH) + _SWIVEL_BEHIND * behind_the_back
     return turn(square_to(sub(carried, UP), axis), axis, math.cos(swivel), math.sin(swivel))
 
 
-@leaf_kernel
+@inner_kernel
 def natural_pole(posture: Posture, view: View) -> Vector:
     """The rest pole, drawn to where the wrist is straight. The hand's pull is below 1, so the
     sum never vanishes."""
@@ -76,18 +81,18 @@ def natural_pole(posture: Posture, view: View) -> Vector:
     return unit(add(rest, across(pull, axis)))
 
 
-@leaf_kernel
+@inner_kernel
 def hanging_torso(view: View, lengths: Lengths) -> Posture:
     """Straight down from the skull base, facing between the head's heading and the hands' line."""
     line = scale(sub(view.other, view.wrist), view.presence)
     # Crossed hands say nothing, so only how far one is ahead of the other counts.
-    left = unit((clamp(HANDS_PULL * line[0], -1.0, 1.0) * 0.4, 1.0, 0.0))
+    left = unit((clamp(HANDS_PULL * line[0], -MOST_PULL, MOST_PULL), 1.0, 0.0))
     top = (0.0, 0.0, -lengths.neck)
     shoulder = sub(top, scale(left, lengths.shoulder_width / 2))
     return Posture(top, UP, left, shoulder, shoulder)
 
 
-@leaf_kernel
+@inner_kernel
 def geometric(view: View, lengths: Lengths) -> Posture:
     """The shoulder turns about the neck toward a far wrist, and slides the rest of the way."""
     torso = hanging_torso(view, lengths)

@@ -7,13 +7,13 @@ from ros_handpose.arm.chain import Workspace, solve_chains
 from ros_handpose.arm.chain_costs import Chains, Problem, bend_of, posture_of
 from ros_handpose.arm.closed_form import geometric, natural_pole, with_triangle
 from ros_handpose.arm.space import Lengths, Posture, View, across, mix, square_to
-from ros_handpose.arrays import leaf_kernel
+from ros_handpose.arrays import inner_kernel
 from ros_handpose.geometry.vectors import Vector, add, cross, dot, norm, scale, sub, turn, unit
 
 GEOMETRIC, CHAIN, LEARNED, HYBRID = range(4)  # in the order of `METHODS`
 ITERATIONS, FIRST_ITERATIONS = 4, 25
 NATURAL_BEND = 0.02  # metres toward the natural pole, which decide for a nearly straight arm
-SWIVEL_DRAG = 0.0008  # metre-seconds: the swivel's lag, times the elbow's distance from the axis
+SWIVEL_DRAG = 0.001  # metre-seconds: the swivel's lag, times the elbow's distance from the axis
 TRUST_LAG = 0.15  # seconds
 
 
@@ -37,7 +37,7 @@ class Question(NamedTuple):
     fresh: bool
 
 
-@leaf_kernel
+@inner_kernel
 def answer(method: int, question: Question, work: Workspace) -> Answer:
     view, lengths, trust = question.seen, question.lengths, _trust(method, question)
     plain = geometric(view, lengths)
@@ -57,7 +57,7 @@ def answer(method: int, question: Question, work: Workspace) -> Answer:
     return Answer(posture, pole, bend_of(posture, view.wrist), girdle, trust)
 
 
-@leaf_kernel
+@inner_kernel
 def _trust(method: int, question: Question) -> float:
     if method != HYBRID:
         return 1.0 if method == LEARNED else 0.0
@@ -65,7 +65,7 @@ def _trust(method: int, question: Question) -> float:
     return question.familiarity + kept * (question.before.trust - question.familiarity)
 
 
-@leaf_kernel
+@inner_kernel
 def _blended(a: Posture, b: Posture, share: float) -> Posture:
     up = unit(mix(a.up, b.up, share))
     left = square_to(mix(a.left, b.left, share), up)
@@ -73,7 +73,7 @@ def _blended(a: Posture, b: Posture, share: float) -> Posture:
     return Posture(mix(a.top, b.top, share), up, left, shoulder, elbow)
 
 
-@leaf_kernel
+@inner_kernel
 def _steady_pole(proposal: Posture, question: Question) -> Vector:
     """The proposed swivel. It turns slowly while the elbow is near the axis, so it can't flip."""
     axis = unit(sub(question.seen.wrist, proposal.shoulder))
@@ -87,7 +87,7 @@ def _steady_pole(proposal: Posture, question: Question) -> Vector:
     return turn(pole, axis, math.cos(angle), math.sin(angle))
 
 
-@leaf_kernel
+@inner_kernel
 def _chains_of(posture: Posture, view: View, girdle: Vector) -> Chains:
     upper, lower = sub(posture.elbow, posture.shoulder), sub(view.wrist, posture.elbow)
     return Chains(posture.up, posture.left, girdle, unit(upper), unit(lower))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ros_handpose.arm.network import SIZES, TRAITS
-from ros_handpose.arm.sizes import BodySizes
+from ros_handpose.arm.sizes import USUAL_HEIGHT, BodySizes
 from ros_handpose.arm.space import Lengths, View, clamp
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel
 from ros_handpose.geometry.vectors import dot, norm, scale, sub
 
 USUAL = Lengths(*BodySizes.of_height().lengths)
@@ -20,8 +20,8 @@ SMALLEST, LARGEST = math.log(0.5), math.log(1.6)
 
 # How fast the shown log sizes may change, per second.
 DRIFT = 0.002
-AT_FIRST, FIRST_SECONDS = 1.0, 0.5
-TOLERATED, CATCHING_UP = 0.08, 0.5
+AT_FIRST, FIRST_SECONDS = 3.0, 0.25
+TOLERATED, CATCHING_UP = 0.12, 0.5
 
 
 class Sizing(NamedTuple):
@@ -39,7 +39,13 @@ class Sizing(NamedTuple):
         return Sizing(np.zeros((2, TRAITS)), np.zeros((2, TRAITS)), logs, logs.copy(), np.zeros(1))
 
 
-@leaf_kernel
+def sizes_of(logs: Array) -> BodySizes:
+    ratios = np.exp(logs).tolist()
+    height = USUAL_HEIGHT * math.prod(ratios[:3]) ** (1 / 3)
+    return BodySizes(height, *(usual * ratio for usual, ratio in zip(USUAL, ratios, strict=True)))
+
+
+@inner_kernel
 def gather(sizing: Sizing, arm: int, evidence: Array, seconds: float) -> None:
     """Add TRAITS values, which their log weights follow in `evidence`."""
     kept = math.exp(-seconds / MEMORY)
@@ -50,7 +56,7 @@ def gather(sizing: Sizing, arm: int, evidence: Array, seconds: float) -> None:
         sizing.weights[arm, k] = kept * sizing.weights[arm, k] + weight
 
 
-@leaf_kernel
+@inner_kernel
 def reach_evidence(view: View, evidence: Array) -> None:
     """Without a network: the size s of a usual body whose arm just reaches, |w − s S| = s L.
 
@@ -69,7 +75,7 @@ def reach_evidence(view: View, evidence: Array) -> None:
         evidence[TRAITS + k] = 2.0 + 8.0 * min(log, 0.0) if hanging else -4.0
 
 
-@leaf_kernel
+@inner_kernel
 def update_sizes(sizing: Sizing, seconds: float, fresh: bool) -> None:
     """After a gap the shown sizes take the best ones at once, since no motion is on view."""
     haste = AT_FIRST * math.exp(-sizing.seen[0] / FIRST_SECONDS)
@@ -82,19 +88,19 @@ def update_sizes(sizing: Sizing, seconds: float, fresh: bool) -> None:
         sizing.shown[k] += error if fresh else clamp(error, -most, most)
 
 
-@leaf_kernel
+@inner_kernel
 def write_traits(sizing: Sizing, arm: int, traits: Array) -> None:
     for k in range(TRAITS):
         habit = sizing.totals[arm, k] / (sizing.weights[arm, k] + PRIOR_WEIGHT)
         traits[k] = sizing.best[k] if k < SIZES else habit
 
 
-@leaf_kernel
+@inner_kernel
 def overall_size(logs: Array) -> float:
     return math.exp((logs[0] + logs[1] + logs[2]) / 3.0)
 
 
-@leaf_kernel
+@inner_kernel
 def lengths_of(logs: Array) -> Lengths:
     return Lengths(
         USUAL.upper_arm * math.exp(logs[0]),

@@ -1,6 +1,6 @@
 """One compiled call for each pose: it updates what is remembered, and writes the frames."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ros_handpose.arm.methods import LEARNED, Answer, Question, answer
 from ros_handpose.arm.network import (
     FEATURES,
     WIDEST,
+    Layers,
     Network,
     familiarity,
     load_features,
@@ -43,7 +44,7 @@ from ros_handpose.arm.space import (
     space_of,
     square_to,
 )
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, leaf_kernel
 from ros_handpose.geometry.vectors import Vector, add, cross, norm, scale, store, sub, unit, vector
 
 TOP, SPINE, SHOULDER_LINE, SHOULDER, ELBOW, POLE, BEND, GIRDLE, TRUST = range(9)
@@ -70,11 +71,17 @@ class Mode(NamedTuple):
     headless: bool
 
 
+def packed(group: Any) -> Any:
+    """As plain tuples, which cross into compiled code several times as fast as named ones."""
+    return tuple(map(packed, group)) if isinstance(group, tuple) else group
+
+
 @leaf_kernel
 def step_head(
-    memory: Memory, position: Array, rotation: Array, elapsed: float, fresh: bool, out: Array
+    remembered: Any, position: Array, rotation: Array, elapsed: float, fresh: bool, out: Array
 ) -> None:
     """The torso is the mean of what the arms last made of it; without them it hangs."""
+    memory = _memory(remembered)
     history = memory.history
     observe(history, HEAD, position, rotation, elapsed, fresh, TRUSTED)
     space = space_of(history.now[HEAD], RIGHT)
@@ -93,15 +100,16 @@ def step_head(
 
 @leaf_kernel
 def step_hand(
-    memory: Memory,
-    network: Network,
-    mode: Mode,
+    remembered: Any,
+    setup: Any,
     hand: int,
     pose: tuple[Array, Array],
     timing: tuple[float, bool, int],
     out: Array,
 ) -> None:
-    """`timing` is the elapsed time, whether the pose is fresh, and how far it is trusted."""
+    """`remembered` is a packed `Memory`, and `setup` a packed `Network` and `Mode`. `timing` is
+    the elapsed time, whether the pose is fresh, and how far it is trusted."""
+    memory, network, mode = _memory(remembered), _network(setup[0]), Mode(*setup[1])
     (position, rotation), (elapsed, fresh, trust), arm = pose, timing, hand - LEFT
     observe(memory.history, hand, position, rotation, elapsed, fresh, trust)
     space = space_of(memory.history.now[HEAD], hand)
@@ -125,7 +133,19 @@ def step_hand(
     write_arm_frames(out, joints, rotation, space.mirror)
 
 
-@leaf_kernel
+@inner_kernel
+def _memory(parts: Any) -> Memory:
+    history, sizing, answers, features, values, work = parts
+    return Memory(History(*history), Sizing(*sizing), answers, features, values, Workspace(*work))
+
+
+@inner_kernel
+def _network(parts: Any) -> Network:
+    body, pose, landmarks, familiar = parts
+    return Network(Layers(*body), Layers(*pose), landmarks, familiar)
+
+
+@inner_kernel
 def _measure(
     memory: Memory, network: Network, mode: Mode, view: View, hand: int, elapsed: float, fresh: bool
 ) -> None:
@@ -142,7 +162,7 @@ def _measure(
         update_sizes(memory.sizing, seconds, fresh and alone)
 
 
-@leaf_kernel
+@inner_kernel
 def _propose(memory: Memory, network: Network, view: View, arm: int) -> tuple[Posture, float]:
     values, size = memory.values[0], overall_size(memory.sizing.best)
     load_features(memory.features, size, values)
@@ -152,7 +172,7 @@ def _propose(memory: Memory, network: Network, view: View, arm: int) -> tuple[Po
     return proposed(values, view, size), familiar
 
 
-@leaf_kernel
+@inner_kernel
 def _within_reach(view: View, lengths: Lengths) -> tuple[View, Vector]:
     """The view with its wrist no further than a body can follow, and the rest of the way."""
     reach = sub(view.wrist, (0.0, -lengths.shoulder_width / 2, -lengths.neck))
@@ -164,7 +184,7 @@ def _within_reach(view: View, lengths: Lengths) -> tuple[View, Vector]:
     ), dragged
 
 
-@leaf_kernel
+@inner_kernel
 def _on_fixed_shoulder(found: Answer, view: View, lengths: Lengths) -> Posture:
     """With no head only the method's swivel counts; the shoulder moves only for lack of reach."""
     top, shoulder = (0.0, 0.0, -lengths.neck), (0.0, -lengths.shoulder_width / 2, -lengths.neck)
@@ -172,7 +192,7 @@ def _on_fixed_shoulder(found: Answer, view: View, lengths: Lengths) -> Posture:
     return with_triangle(fixed, view.wrist, unit(found.bend), lengths)
 
 
-@leaf_kernel
+@inner_kernel
 def _recalled(rows: Array, space: Space) -> Answer:
     posture = Posture(
         inward(space, vector(rows[TOP])),
@@ -185,7 +205,7 @@ def _recalled(rows: Array, space: Space) -> Answer:
     return Answer(posture, pole, bend, vector(rows[GIRDLE]), rows[TRUST, 0])
 
 
-@leaf_kernel
+@inner_kernel
 def _keep(rows: Array, space: Space, found: Answer) -> None:
     for row in range(len(found.posture)):
         store(rows[row], outward(space, found.posture[row]))

@@ -12,8 +12,8 @@ from ros_handpose.arm.profile import Profile, load_profile
 from ros_handpose.arm.result import BodyFrames
 from ros_handpose.arm.settings import METHODS, ArmSettings, BodySettings
 from ros_handpose.arm.sizes import USUAL_HEIGHT, BodySizes
-from ros_handpose.arm.sizing import Sizing, lengths_of, overall_size
-from ros_handpose.arm.solver import TRUST, Memory, Mode, step_hand, step_head
+from ros_handpose.arm.sizing import Sizing, sizes_of
+from ros_handpose.arm.solver import TRUST, Memory, Mode, packed, step_hand, step_head
 from ros_handpose.arm.space import LEFT, RIGHT
 from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.tracking.samples import SIDES, Side, Status, TrackedPose, Tracker
@@ -36,8 +36,10 @@ class ArmStage:
         self.sizes = BodySizes.of_height(body.height or USUAL_HEIGHT)
         self.offsets: dict[Tracker, Pose] = {}  # of the wrist, in the frame of a hand's pose
         self._source = "height" if body.height else "estimated"
-        self._memory = Memory.starting_from(Sizing.starting_from(self.sizes))
-        self._mode = Mode(METHODS.index(settings.method), not body.height, headless=True)
+        self._configure(
+            Memory.starting_from(Sizing.starting_from(self.sizes)),
+            Mode(METHODS.index(settings.method), estimating=not body.height, headless=True),
+        )
         self._yields: dict[Side, Pose] = {}
         self._sizes_age = 0.0
         self._stand_in()
@@ -58,8 +60,8 @@ class ArmStage:
             for side in SIDES
             if any(offset := profile.offsets.get(side, (0.0, 0.0, 0.0)))
         }
-        self._memory = self._memory._replace(sizing=Sizing.starting_from(profile.sizes))
-        self._mode = self._mode._replace(estimating=False)
+        memory = self._memory._replace(sizing=Sizing.starting_from(profile.sizes))
+        self._configure(memory, self._mode._replace(estimating=False))
         if self._mode.headless:
             self._stand_in()
 
@@ -92,18 +94,22 @@ class ArmStage:
                 rows[f"{side} trust in the network"] = round(float(trust), 2)
         return rows
 
+    def _configure(self, memory: Memory, mode: Mode) -> None:
+        self._memory, self._mode = memory, mode
+        self._remembered, self._setup = packed(memory), packed((self._network, mode))
+
     def _stand_in(self) -> None:
         self._head = Head(self._body, self.sizes)
         self._torso(USUAL_STEP, fresh=True)
 
     def _torso(self, elapsed: float, fresh: bool) -> Pose:
         out, head = np.empty((4, 3)), self._head.pose
-        step_head(self._memory, head.position, head.rotation, elapsed, fresh, out)
+        step_head(self._remembered, head.position, head.rotation, elapsed, fresh, out)
         return Pose(out[0], out[1:])
 
     def _step_head(self, tracked: TrackedPose) -> BodyFrames:
         if self._mode.headless:
-            self._mode = self._mode._replace(headless=False)
+            self._configure(self._memory, self._mode._replace(headless=False))
         poses = {"head": tracked.pose, "torso": self._torso(*self._head.follow(tracked))}
         return BodyFrames(tracked.stamp, poses, self.sizes)
 
@@ -115,7 +121,7 @@ class ArmStage:
         wrist = tracked.pose if wrist_yield is IDENTITY else tracked.pose @ wrist_yield
         pose, out = (wrist.position, wrist.rotation), np.empty((3, 4, 3))
         timing = tracked.elapsed, tracked.fresh, _TRUST[tracked.state]
-        step_hand(self._memory, self._network, self._mode, _ROW[side], pose, timing, out)
+        step_hand(self._remembered, self._setup, _ROW[side], pose, timing, out)
         self._update_sizes(tracked.elapsed)
         shoulder, elbow, forearm, end = _NAMES[side]
         poses = {
@@ -130,4 +136,4 @@ class ArmStage:
         self._sizes_age += elapsed
         if self._mode.estimating and self._sizes_age >= SIZES_EVERY:
             logs, self._sizes_age = self._memory.sizing.shown, 0.0
-            self.sizes = BodySizes(USUAL_HEIGHT * overall_size(logs), *lengths_of(logs))
+            self.sizes = sizes_of(logs)

@@ -15,6 +15,7 @@ from ros_handpose.arrays import Array
 from ros_handpose.errors import InputError
 
 VERSION = 1
+FEWEST_FRAMES = 4
 JOINTS = (
     *("hips", "chest", "neck", "head"),
     *(f"{side}_{joint}" for side in ("left", "right") for joint in ("shoulder", "elbow", "wrist")),
@@ -66,8 +67,8 @@ def read_clip(path: Path) -> Clip:
             quaternions = np.stack([file[f"{name}_quat"] for name in TURNED], axis=1).astype(float)
             rate, stature = float(file["rate"]), float(file["stature"])
         rotations = Rotation.from_quat(quaternions.reshape(-1, 4)).as_matrix()
-        if positions.shape != (len(quaternions), len(JOINTS), 3) or len(positions) < 4:
-            raise ValueError("it needs 4 frames or more, and as many in every array")
+        if positions.shape != (len(quaternions), len(JOINTS), 3) or len(positions) < FEWEST_FRAMES:
+            raise ValueError(f"it needs {FEWEST_FRAMES} frames or more, and as many in every array")
         if not (np.isfinite(positions).all() and np.isfinite(rotations).all() and rate > 0):
             raise ValueError("a number is not finite, or the rate is not above zero")
     except (
@@ -108,7 +109,7 @@ def read_people(folder: Path, only: Iterable[str] = ()) -> dict[str, list[Clip]]
         if not wanted or path.stem.split("_")[0] in wanted:
             clip = read_clip(path)
             people[clip.person].append(clip)
-    if not people:
-        whose = f" of {', '.join(sorted(wanted))}" if wanted else ""
+    if not people or wanted - set(people):
+        whose = f" of {', '.join(sorted(wanted - set(people)))}" if wanted else ""
         raise InputError(f"{folder} has no clips{whose}; they are named <person>_<name>.npz")
     return dict(people)

@@ -61,7 +61,7 @@ class Motion(NamedTuple):
 
 
 def turns(axes: str, angles: Array) -> Array:
-    """Rotation matrices from (..., len(axes)) angles, each about an axis that the last has turned."""
+    """Rotation matrices from (..., len(axes)) intrinsic angles; faster than SciPy's."""
     total = np.eye(3)
     for axis, angle in zip(axes, np.moveaxis(angles, -1, 0), strict=True):
         k = "xyz".index(axis)
@@ -80,7 +80,7 @@ def turned(rotvec: Array) -> Array:
 
 
 def through(random: np.random.Generator, times: Array, pace: float, values: Array) -> Array:
-    """Move from each row of `values` to the next with least jerk, about one every `pace` seconds."""
+    """Move from row to row of `values` with least jerk, about one every `pace` seconds."""
     lasting = random.uniform(0.6, 1.4, len(values)) * pace
     starts = np.cumsum(lasting) - lasting - random.uniform(0, lasting[0])
     index = np.minimum(np.searchsorted(starts, times, side="right") - 1, len(values) - 2)

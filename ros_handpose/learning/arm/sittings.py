@@ -73,6 +73,8 @@ class Cast:
             person.lengths if own_build else USUAL * person.stature / BodySizes.of_height().height
         )
         lengths = build * size * np.exp(random.normal(0, SPREAD * (0.6 if own_build else 1.0)))
+        if not own_build and random.random() < 0.3:  # labs and headsets put the skull base apart
+            lengths[3] *= random.uniform(1.0, 1.7)
         times = np.arange(TAKE_FRAMES) / RATE
         takes = []
         for _ in range(TAKES):
@@ -81,7 +83,7 @@ class Cast:
             else:
                 takes.append(self._take(person, lengths, straighten=synthetic or not own_build))
         motion = Motion(*map(np.concatenate, zip(*takes, strict=True)))
-        motion = _glancing(random, motion)
+        motion = _fidgeting(random, _glancing(random, motion))
         truth = motion.as_clip("", RATE, 0.0)
         pace = np.where(random.random(TAKES) < 0.3, random.uniform(0.8, 2.5, TAKES), 1.0)
         return Sitting(truth, *_tracked(random, truth, size), pace / RATE, lengths)
@@ -117,9 +119,9 @@ class Cast:
 
 
 def _glancing(random: np.random.Generator, motion: Motion) -> Motion:
-    """Looks aside, up and down that the body takes no part in, on a neck that sits a bit otherwise."""
+    """Looks aside, up and down that the body takes no part in, from a neck that sits otherwise."""
     chest = motion.rotations[:, 3]
-    motion.bones[:, NECK] += chest @ random.normal(0, (0.012, 0.004, 0.0))
+    motion.bones[:, NECK] += chest @ random.normal(0, (random.choice([0.01, 0.01, 0.03]), 0.004, 0))
     if random.random() < 0.25:
         looks = random.normal((0, 0.15), (0.6, 0.35), (2 * KEYS, 2)).clip(-1.3, 1.3)
         looks *= random.random((2 * KEYS, 1)) < 0.7
@@ -128,6 +130,17 @@ def _glancing(random: np.random.Generator, motion: Motion) -> Motion:
         motion.rotations[:, 0] = glance @ motion.rotations[:, 0]
         neck = motion.bones[:, NECK]
         neck += random.uniform(0, 0.3) * (np.einsum("tij,tj->ti", glance, neck) - neck)
+    return motion
+
+
+def _fidgeting(random: np.random.Generator, motion: Motion) -> Motion:
+    """Bends of the wrists that the arms take no part in."""
+    if random.random() < 0.2:
+        times = np.arange(len(motion.bones)) / RATE
+        bends = through(
+            random, times, 1.2, random.normal(0, np.tile((0.3, 0.4, 0.2), 2), (2 * KEYS, 6))
+        )
+        motion.rotations[:, 1:3] @= turns("xyz", bends.reshape(-1, 2, 3))
     return motion
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ros_handpose.arm.closed_form import elbow_between, rest_pole
 from ros_handpose.arrays import Array, kernel
 from ros_handpose.geometry.vectors import store, turn, unit, vector
-from ros_handpose.learning.arm.motion import Motion, through, turns
+from ros_handpose.learning.arm.motion import PATH, Motion, through, turns
 
 KEYS = 10
 MIRRORS = np.array([[1.0, -1.0, 1.0], [1.0, 1.0, 1.0]])  # the left arm is made as a right one
@@ -28,12 +28,20 @@ def synthesize(random: np.random.Generator, times: Array, lengths: Array) -> Mot
     arms = [_arm(random, reaches[:, side], paths[side][:, 3:], lengths) for side in range(2)]
     left, right = (girdles[:, side] * MIRRORS[side] for side in range(2))
     top = (left + right) / 2
-    local = [(0, 0, trunk) + top, (random.normal(0.01, 0.02), 0, neck) - top, (0, 0, -trunk) - top]
+    local = [
+        np.add((0, 0, trunk), top),
+        (random.normal(0.01, 0.02), 0, neck) - top,
+        (0, 0, -trunk) - top,
+    ]
     local += [
         left - right,
         *(arms[side][bone] * MIRRORS[side] for bone in (0, 1) for side in (0, 1)),
     ]
     bones = np.stack(local, axis=1) @ chest.swapaxes(1, 2)
+    if random.random() < 0.35:  # sitting, crouching or stepping is not leaning
+        bones[:, PATH] += through(
+            random, times, 1.5, random.normal(0, (0.15, 0.08, 0.2), (KEYS, 3))
+        )
     hands = [MIRRORS[0][:, None] * arms[0][2] * MIRRORS[0], arms[1][2]]
     head = _gaze(random, times, reaches * MIRRORS + (0, 0, -neck), at_table)
     return Motion(bones, chest[:, None] @ np.stack([head, *hands, 0 * head + np.eye(3)], axis=1))
