@@ -6,15 +6,17 @@ import numpy as np
 
 from ros_handpose.arrays import Array, kernel, leaf_kernel
 from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
+from ros_handpose.geometry.pose import IDENTITY
 from ros_handpose.geometry.vectors import Vector, dot, vector
-from ros_handpose.hand.tree import Tree, forward, point_jacobian, point_on
+from ros_handpose.hand.tree import Tree, forward, point_jacobian
 from ros_handpose.intent.postures import Body
-from ros_handpose.intent.probing import Frame, probe
-from ros_handpose.scene.field import Field
+from ros_handpose.intent.probing import Frame, normal_of, skin_centres, survey
+from ros_handpose.scene.field import FAR, Field
 
 _FIRMNESS = 1 / 0.002**2  # two millimetres of overlap weigh as much as one standard deviation
 _LARGEST_GAP = 0.015  # a deeper overlap pushes no harder, so a hand inside a wall stays calm
 _LARGEST_STEP = 0.25
+_FELT = 0.035  # no sphere is larger
 
 
 class Surfaces(NamedTuple):
@@ -52,34 +54,28 @@ def settle(
             for n in range(count):
                 newton.gradient[m] += precision[m, n] * (joints[n] - mean[n])
                 newton.hessian[m, n] = precision[m, n]
-        _add_surfaces(newton, body, surfaces, frame, joints)
+        links = forward(body.tree, joints, np.zeros(3), np.eye(3))
+        centres = skin_centres(body.skin, links)
+        avoided = survey(surfaces.field, surfaces.avoided, frame, centres, _FELT + surfaces.margin)
+        touched = survey(surfaces.field, surfaces.touched, frame, centres, FAR)
+        for s in range(len(centres)):
+            found, weight = avoided[s], _FIRMNESS
+            gap = found[0] - body.skin.radius[s] - surfaces.margin
+            if gap >= 0:
+                found, weight = touched[s], _FIRMNESS * surfaces.pull[s]
+                gap = found[0] - body.skin.radius[s]
+            if weight > 0:
+                link = body.skin.link[s]
+                point_jacobian(body.tree, links, link, vector(centres[s]), newton.slopes)
+                _add_gap(newton, normal_of(found), gap, weight)
         if _step(newton, body.tree, joints) < 1e-3:
             break
     return joints
 
 
-@kernel
-def _add_surfaces(
-    newton: _Newton, body: Body, surfaces: Surfaces, frame: Frame, joints: Array
-) -> None:
-    links, skin = forward(body.tree, joints, np.zeros(3), np.eye(3)), body.skin
-    for s in range(len(skin.link)):
-        if skin.link[s] == 0:
-            continue
-        centre = point_on(links, skin.link[s], vector(skin.local[s]))
-        distance, normal = probe(surfaces.field, surfaces.avoided, frame, centre)
-        gap, weight = distance - skin.radius[s] - surfaces.margin, 1.0
-        if gap >= 0 and surfaces.pull[s] > 0 and len(surfaces.touched) > 0:
-            distance, normal = probe(surfaces.field, surfaces.touched, frame, centre)
-            gap, weight = distance - skin.radius[s], surfaces.pull[s]
-        elif gap >= 0:
-            continue
-        point_jacobian(body.tree, links, skin.link[s], centre, newton.slopes)
-        _add_gap(newton, normal, min(max(gap, -_LARGEST_GAP), _LARGEST_GAP), weight * _FIRMNESS)
-
-
 @leaf_kernel
 def _add_gap(newton: _Newton, normal: Vector, gap: float, weight: float) -> None:
+    gap = min(max(gap, -_LARGEST_GAP), _LARGEST_GAP)
     for m in range(len(newton.gradient)):
         slope = weight * dot(normal, vector(newton.slopes[m]))
         if slope != 0:
@@ -105,16 +101,10 @@ def _step(newton: _Newton, tree: Tree, joints: Array) -> float:
     return largest
 
 
-@kernel
 def skin_gaps(
     body: Body, field: Field, rows: Array, frame: Frame, joints: Array
 ) -> tuple[Array, Array]:
     """Each sphere's gap to the nearest of some objects (S,), and the normal there (S, 3)."""
-    links, skin = forward(body.tree, joints, np.zeros(3), np.eye(3)), body.skin
-    gaps, normals = np.empty(len(skin.link)), np.empty((len(skin.link), 3))
-    for s in range(len(gaps)):
-        centre = point_on(links, skin.link[s], vector(skin.local[s]))
-        distance, normal = probe(field, rows, frame, centre)
-        gaps[s] = distance - skin.radius[s]
-        normals[s, 0], normals[s, 1], normals[s, 2] = normal
-    return gaps, normals
+    links = forward(body.tree, joints, IDENTITY.position, IDENTITY.rotation)
+    found = survey(field, rows, frame, skin_centres(body.skin, links), FAR)
+    return found[:, 0] - body.skin.radius, found[:, 1:]

@@ -4,38 +4,35 @@ import math
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel
-from ros_handpose.geometry.vectors import dot, vector
+from ros_handpose.arrays import Array
 from ros_handpose.hand.skin import THUMB
 from ros_handpose.intent.clearance import skin_gaps
-from ros_handpose.intent.postures import GRASP_CENTRE, Body
-from ros_handpose.intent.probing import Frame, to_world
+from ros_handpose.intent.postures import BODY, GRASP_CENTRE
+from ros_handpose.intent.probing import Frame
 from ros_handpose.scene.field import Field, within
 
-_OPPOSED_BELOW = 0.3  # the cosine between two normals; a flat hand on one face has 1
+_THUMB_PAD = np.flatnonzero(BODY.skin.pad & (BODY.skin.finger == THUMB))
+_FINGERS = np.flatnonzero(BODY.skin.finger > THUMB)
 
 
-@kernel
-def pinch_gap(body: Body, field: Field, row: int, frame: Frame, joints: Array) -> float:
-    """How far the thumb and an opposing finger are from both touching an object."""
-    gaps, normals = skin_gaps(body, field, np.full(1, row), frame, joints)
-    skin, least = body.skin, math.inf
-    for thumb in range(len(gaps)):
-        if skin.pad[thumb] and skin.finger[thumb] == THUMB:
-            for other in range(len(gaps)):
-                cosine = dot(vector(normals[thumb]), vector(normals[other]))
-                if skin.finger[other] > THUMB and cosine < _OPPOSED_BELOW:
-                    least = min(least, max(gaps[thumb], gaps[other]))
-    return least
+def pinch_gap(gaps: Array, normals: Array, cosine: float = 0.3) -> float:
+    """How far the thumb and an opposing finger are from both touching, by their `skin_gaps`.
+
+    Two places oppose if the cosine between their normals is below `cosine`; on one face it is 1.
+    """
+    opposed = normals[_THUMB_PAD] @ normals[_FINGERS].T < cosine
+    return float(
+        np.maximum(gaps[_THUMB_PAD, None], gaps[_FINGERS]).min(initial=math.inf, where=opposed)
+    )
 
 
-@kernel
-def most_pinched(body: Body, field: Field, frame: Frame, joints: Array) -> tuple[int, float]:
-    """The row with the least `pinch_gap`, or -1, and that gap."""
-    best, least = -1, math.inf
-    for row in within(field, to_world(frame, GRASP_CENTRE), 0.1 * frame.size):
-        if not field.static[row]:
-            gap = pinch_gap(body, field, row, frame, joints)
-            if gap < least:
-                best, least = row, gap
-    return best, least
+def most_pinched(field: Field, frame: Frame, joints: Array) -> tuple[float, int]:
+    """The least `pinch_gap` of any object that can be picked up, and its row."""
+    x, y, z = frame.origin + frame.size * frame.axes.dot(GRASP_CENTRE)
+    rows = within(field, (x, y, z), 0.1 * frame.size)
+    gaps = [
+        (pinch_gap(*skin_gaps(BODY, field, rows[i : i + 1], frame, joints)), int(row))
+        for i, row in enumerate(rows)
+        if not field.static[row]
+    ]
+    return min(gaps, default=(math.inf, -1))

@@ -4,9 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, leaf_kernel
-from ros_handpose.geometry.vectors import Vector, add, rotate, scale, sub, unit, unrotate, vector
-from ros_handpose.scene.field import Field, nearest
+from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.geometry.vectors import (
+    ZERO,
+    Vector,
+    add,
+    norm,
+    rotate,
+    scale,
+    sub,
+    unit,
+    unrotate,
+    vector,
+)
+from ros_handpose.hand.skin import Skin
+from ros_handpose.hand.tree import Links, Points, locate
+from ros_handpose.scene.field import FAR, Field, distance_to
 
 MIRROR = {"right": np.array([1.0, 1.0, 1.0]), "left": np.array([1.0, -1.0, 1.0])}
 
@@ -29,11 +42,39 @@ def from_world(frame: Frame, point: Vector) -> Vector:
     return scale(unrotate(frame.axes, sub(point, vector(frame.origin))), 1.0 / frame.size)
 
 
+@kernel
+def survey(field: Field, rows: Array, frame: Frame, points: Array, sight: float) -> Array:
+    """(N, 4): each point's distance to the nearest of some objects, and the outward normal there.
+
+    An object further than `sight` from a point may be passed over: a distance shrinks no faster
+    than the point moves, which saves most queries when neighbours follow one another.
+    """
+    found = np.zeros((len(points), 4))
+    for i in range(len(points)):
+        found[i, 0] = FAR
+    for k in rows:
+        last, last_distance = ZERO, -FAR
+        for i in range(len(points)):
+            point = vector(points[i])
+            if last_distance - norm(sub(point, last)) > min(sight, found[i, 0]):
+                continue
+            distance, gradient = distance_to(field, k, to_world(frame, point))
+            last, last_distance = point, distance / frame.size
+            if last_distance < found[i, 0]:
+                found[i, 0] = last_distance
+                found[i, 1], found[i, 2], found[i, 3] = unrotate(frame.axes, unit(gradient))
+    return found
+
+
 @leaf_kernel
-def probe(field: Field, rows: Array, frame: Frame, point: Vector) -> tuple[float, Vector]:
-    """Distance and outward normal of the nearest of some objects, all in the model's frame."""
-    distance, gradient, _ = nearest(field, rows, to_world(frame, point))
-    return distance / frame.size, unrotate(frame.axes, unit(gradient))
+def normal_of(found: Array) -> Vector:
+    """Of one row of a survey."""
+    return found[1], found[2], found[3]
+
+
+@kernel
+def skin_centres(skin: Skin, links: Links) -> Array:
+    return locate(links, Points(skin.link, skin.local))
 
 
 @leaf_kernel
@@ -50,8 +91,8 @@ def write_vector(out: Array, at: int, v: Vector) -> int:
 
 
 @leaf_kernel
-def write_ray(out: Array, at: int, distance: float, normal: Vector, span: float) -> int:
+def write_ray(out: Array, at: int, found: Array, radius: float, span: float) -> int:
     """Four inputs: nearness, 1 on a surface and 0 far away, and the normal scaled by it."""
-    nearness = 1.0 - squashed(max(distance, -0.25 * span), span)
+    nearness = 1.0 - squashed(max(found[0] - radius, -0.25 * span), span)
     out[at] = 2.0 * nearness
-    return write_vector(out, at + 1, scale(normal, nearness))
+    return write_vector(out, at + 1, scale(normal_of(found), nearness))

@@ -17,23 +17,25 @@ from ros_handpose.geometry.vectors import (
     norm,
     rotate,
     scale,
+    store,
     sub,
     unit,
     unrotate,
     vector,
 )
-from ros_handpose.hand.tree import Links, forward, point_on
+from ros_handpose.hand.tree import Points, forward, locate
 from ros_handpose.intent.memory import AGE, CONFIDENCE, HOLD, REACH, SUPPORT, Memory, push
 from ros_handpose.intent.postures import FIST, FLAT, GRASP_CENTRE, HAND, RELAXED, Body
 from ros_handpose.intent.probing import (
     Frame,
     from_world,
-    probe,
+    normal_of,
     squashed,
+    survey,
     write_ray,
     write_vector,
 )
-from ros_handpose.scene.field import Field, distance_to, nearest
+from ros_handpose.scene.field import FAR, Field, distance_to, nearest
 
 CELL = 0.04
 NO_TRIGGER = -1.0
@@ -41,6 +43,8 @@ TRAJECTORY_TICKS = (1, 2, 4, 7, 11, 16, 24, 36)
 _GAP_TICKS = (0, 2, 5, 10, 20, 36)
 _POSE_TICKS = (0, 3, 9)
 _NO_SUPPORT = 0.8
+_ARC_POINTS = 6
+_FELT = 2 * CELL
 
 
 class Surroundings(NamedTuple):
@@ -57,20 +61,22 @@ def _lattice(counts: tuple[int, int, int], centre: Vector) -> Array:
 
 
 def _closing_arcs() -> Array:
-    """(5, 6, 3): where each fingertip passes as the hand closes, whatever its pose is now."""
-    poses = [FLAT + share * (FIST - FLAT) for share in np.linspace(0.05, 0.8, 6)]
+    """Where each fingertip passes as the hand closes, whatever its pose is now."""
+    poses = [FLAT + share * (FIST - FLAT) for share in np.linspace(0.05, 0.8, _ARC_POINTS)]
     for pose, (spread, flex) in zip(poses, itertools.product((25, -10), (-20, 5, 30)), strict=True):
         pose[:2] = np.radians([spread, flex])  # the thumb sweeps an area, not a line
-    return np.stack([HAND.keypoints_at(pose)[4::4] for pose in poses], axis=1)
+    return np.stack([HAND.keypoints_at(pose)[4::4] for pose in poses], axis=1).reshape(-1, 3)
 
 
 CELLS = _lattice((6, 5, 4), (0.12, 0.01, -0.06))
 _PATCH = _lattice((4, 4, 4), (0.0, 0.0, 0.0))
 _ARCS = _closing_arcs()
-# The skin's spheres that send rays: two on the palm; each finger's middle joint, last joint and tip.
-RAY_SPHERES = np.array([4, 8, *(14 + 7 * finger + 2 * i for finger in range(5) for i in range(3))])
+_MIDDLE = np.array([GRASP_CENTRE])
+# The skin's spheres that send rays: each finger's last two joints and tip, and two on the palm.
+RAY_SPHERES = np.array([*(14 + 7 * finger + 2 * i for finger in range(5) for i in range(3)), 4, 8])
+_RAY_LINKS, _RAY_CENTRES, _RAY_RADII = (values[RAY_SPHERES] for values in HAND.skin[:3])
 
-FINGER_INPUTS = 3 * 8 + 6 * 4
+FINGER_INPUTS = 3 * 8 + _ARC_POINTS * 4
 _SIZES = {
     "proximity": 5 * FINGER_INPUTS + 2 * 8,
     "occupancy": 2 * len(CELLS) + len(_PATCH) + 4,
@@ -89,65 +95,56 @@ SENSORS = ("occupancy", "proximity", "trajectory")
 @kernel
 def sense(body: Body, around: Surroundings, frame: Frame, memory: Memory, grip: float) -> Array:
     """The inputs, laid out as in `INPUTS`."""
-    gaps = np.empty(2)
-    gaps[REACH] = probe(around.field, around.target, frame, GRASP_CENTRE)[0]
-    gaps[SUPPORT] = _support_gap(around)
-    push(memory.gaps, gaps, memory.belief[AGE] == 0)
-    out = np.empty(INPUT_COUNT, np.float32)
+    field, target, others = around
     links = forward(body.tree, memory.joints[0], np.zeros(3), np.eye(3))
-    at = _write_proximity(out, 0, body, links, around, frame)
-    at = _write_occupancy(out, at, around, frame)
+    starts = locate(links, Points(_RAY_LINKS, _RAY_CENTRES))
+    rays = survey(field, target, frame, starts, FAR), survey(field, others, frame, starts, FAR)
+    middle = survey(field, target, frame, _MIDDLE, FAR)[0]
+    out = np.empty(INPUT_COUNT, np.float32)
+    at = _write_proximity(out, rays, survey(field, target, frame, _ARCS, FAR))
+    _write_cells(out[at:], survey(field, target, frame, CELLS, _FELT), 2)
+    _write_cells(out[at + 1 :], survey(field, others, frame, CELLS, _FELT), 2)
+    at += 2 * len(CELLS)
+    _write_cells(out[at:], survey(field, target, frame, _patch_on(middle), _FELT), 1)
+    at = write_ray(out, at + len(_PATCH), middle, 0.0, 0.15)
     at = _write_trajectory(out, at, memory, frame)
-    at = _write_gaps(out, at, memory)
-    _write_state(out, at, memory, grip)
+    push(memory.gaps, np.array((middle[0], _support_gap(around))), memory.belief[AGE] == 0)
+    _write_state(out, _write_gaps(out, at, memory.gaps), memory, grip)
     return out
 
 
 @leaf_kernel
 def occupancy(distance: float) -> float:
     """1 inside a solid, falling smoothly to 0 two cells away, so that thin things register."""
-    return min(max(1.0 - distance / (2 * CELL), 0.0), 1.0) ** 2
+    return min(max(1.0 - distance / _FELT, 0.0), 1.0) ** 2
 
 
 @leaf_kernel
-def _write_occupancy(out: Array, at: int, around: Surroundings, frame: Frame) -> int:
-    """A grid on the hand, and one on the target's near side, which shows its shape from afar."""
-    for i in range(len(CELLS)):
-        out[at] = occupancy(probe(around.field, around.target, frame, vector(CELLS[i]))[0])
-        out[at + 1] = occupancy(probe(around.field, around.others, frame, vector(CELLS[i]))[0])
-        at += 2
-    distance, normal = probe(around.field, around.target, frame, GRASP_CENTRE)
-    centre = sub(GRASP_CENTRE, scale(normal, max(distance, 0.0)))
-    for i in range(len(_PATCH)):
-        point = add(centre, vector(_PATCH[i]))
-        out[at + i] = occupancy(probe(around.field, around.target, frame, point)[0])
-    return write_ray(out, at + len(_PATCH), distance, normal, 0.15)
+def _write_cells(out: Array, found: Array, stride: int) -> None:
+    for i in range(len(found)):
+        out[stride * i] = occupancy(found[i, 0])
+
+
+@kernel
+def _patch_on(middle: Array) -> Array:
+    """A small lattice on the target's near side, which shows its shape from afar."""
+    centre = sub(GRASP_CENTRE, scale(normal_of(middle), max(middle[0], 0.0)))
+    points = np.empty(_PATCH.shape)
+    for i in range(len(points)):
+        store(points[i], add(centre, vector(_PATCH[i])))
+    return points
 
 
 @leaf_kernel
-def _write_proximity(
-    out: Array, at: int, body: Body, links: Links, around: Surroundings, frame: Frame
-) -> int:
+def _write_proximity(out: Array, rays: tuple[Array, Array], arcs: Array) -> int:
     """For each finger, rays from where it is and from where it can go; then the palm's."""
-    for finger in range(5):
-        for i in range(3):
-            at = _write_rays(out, at, body, links, RAY_SPHERES[2 + 3 * finger + i], around, frame)
-        for i in range(_ARCS.shape[1]):
-            distance, normal = probe(around.field, around.target, frame, vector(_ARCS[finger, i]))
-            at = write_ray(out, at, distance, normal, 0.03)
-    for i in range(2):
-        at = _write_rays(out, at, body, links, RAY_SPHERES[i], around, frame)
-    return at
-
-
-@leaf_kernel
-def _write_rays(
-    out: Array, at: int, body: Body, links: Links, sphere: int, around: Surroundings, frame: Frame
-) -> int:
-    centre = point_on(links, body.skin.link[sphere], vector(body.skin.local[sphere]))
-    for rows in (around.target, around.others):
-        distance, normal = probe(around.field, rows, frame, centre)
-        at = write_ray(out, at, distance - body.skin.radius[sphere], normal, 0.02)
+    at = 0
+    for ray in range(len(RAY_SPHERES)):
+        for channel in rays:
+            at = write_ray(out, at, channel[ray], _RAY_RADII[ray], 0.02)
+        if ray % 3 == 2:
+            for i in range(_ARC_POINTS):
+                at = write_ray(out, at, arcs[ray // 3 * _ARC_POINTS + i], 0.0, 0.03)
     return at
 
 
@@ -172,13 +169,13 @@ def _turn(now: Array, then: Array) -> Vector:
 
 
 @leaf_kernel
-def _write_gaps(out: Array, at: int, memory: Memory) -> int:
+def _write_gaps(out: Array, at: int, gaps: Array) -> int:
     """Whether the target has been coming nearer, and whether it was lifted or set down."""
     for age in _GAP_TICKS:
-        reach, support = memory.gaps[age, REACH], max(memory.gaps[age, SUPPORT], 0.0)
+        reach, support = gaps[age, REACH], max(gaps[age, SUPPORT], 0.0)
         known = 2.0 if support < _NO_SUPPORT else 0.0
         out[at] = 2.0 * (1.0 - squashed(reach, 0.08))
-        out[at + 1] = 2.0 * squashed(reach - memory.gaps[0, REACH], 0.02)
+        out[at + 1] = 2.0 * squashed(reach - gaps[0, REACH], 0.02)
         out[at + 2] = known * (1.0 - squashed(support, 0.015))
         out[at + 3] = known * squashed(support, 0.1)
         at += 4

@@ -14,7 +14,7 @@ from ros_handpose.hand.anatomy import LENGTH_PER_HEIGHT, USUAL_LENGTH
 from ros_handpose.hand.settings import HandSettings
 from ros_handpose.intent.fingers import LENGTH_RANGE, TrackedFingers
 from ros_handpose.intent.pinch import most_pinched
-from ros_handpose.intent.postures import BODY, FIST
+from ros_handpose.intent.postures import FIST
 from ros_handpose.intent.predictor import Predictor
 from ros_handpose.intent.probing import MIRROR, Frame
 from ros_handpose.intent.result import Intent
@@ -150,7 +150,7 @@ class IntentStage:
         precision = intent.precision * np.outer(loose, loose) + np.diag(share / _TRACKED_SPREAD**2)
         size = intent.hand_length / USUAL_LENGTH
         frame = Frame(wrist.position, wrist.rotation * MIRROR[self._side], size)
-        row, gap = most_pinched(BODY, pack(scene), frame, intent.joints)
+        gap, row = most_pinched(pack(scene), frame, intent.joints)
         pinch = _ramp(gap, _UNPINCHED, _PINCHED)
         named = pinch > NAMED_ABOVE
         return replace(

@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ros_handpose.arrays import Array, kernel, leaf_kernel
-from ros_handpose.geometry.vectors import add, norm, scale, sub, unrotate, vector
+from ros_handpose.geometry.vectors import add, norm, scale, store, sub, unrotate, vector
 from ros_handpose.intent.memory import CONFIDENCE, HOLD, Memory
 from ros_handpose.intent.network import Stack, run_stack
 from ros_handpose.intent.postures import GRASP_CENTRE
 from ros_handpose.intent.probing import (
     Frame,
     from_world,
-    probe,
     squashed,
+    survey,
     to_world,
     write_ray,
     write_vector,
 )
-from ros_handpose.scene.field import Field, distance_to
+from ros_handpose.scene.field import FAR, Field, distance_to
 
 MOST_CANDIDATES = 6
 SIGHT = 0.6  # objects further from the hand than this are not seen
@@ -34,6 +34,7 @@ _PROBES = (
 )
 _PAST_TICKS = (2, 5, 10)
 _TICKS_AHEAD = (3.0, 6.0, 12.0)
+_PAST, _AHEAD = len(_PROBES), len(_PROBES) + len(_PAST_TICKS)  # where those probes start
 CANDIDATE_INPUTS = 4 * (len(_PROBES) + len(_TICKS_AHEAD)) + 5 * len(_PAST_TICKS) + 7
 
 
@@ -56,18 +57,16 @@ def find_candidates(
         i = distances.argmin()
         rows[count], distances[i] = seen[i], math.inf
         count += 1
-    inputs = np.empty((count, CANDIDATE_INPUTS), np.float32)
+    inputs, points = np.empty((count, CANDIDATE_INPUTS), np.float32), _probes(frame, memory)
+    hold, least = memory.belief[HOLD], 0.0
     for i in range(count):
-        at = _write_approach(inputs[i], field, rows[i : i + 1], frame, memory)
-        lead = distance_to(field, rows[i], centre)[0] - distance_to(field, rows[0], centre)[0]
+        found = survey(field, rows[i : i + 1], frame, points, FAR)
+        least = found[0, 0] if i == 0 else least
+        at = _write_approach(inputs[i], points, found)
+        at = write_vector(inputs[i], at, unrotate(frame.axes, (0.0, 0.0, 1.0)))
+        inputs[i, at] = 2.0 * squashed(found[0, 0] - least, 0.04)
         chosen = 1.0 if rows[i] == previous else 0.0
-        inputs[i, at] = 2.0 * squashed(lead, 0.04)
-        belief = (
-            chosen * memory.belief[CONFIDENCE],
-            chosen * memory.belief[HOLD],
-            memory.belief[HOLD],
-        )
-        write_vector(inputs[i], at + 1, belief)
+        write_vector(inputs[i], at + 1, (chosen * memory.belief[CONFIDENCE], chosen * hold, hold))
     return Candidates(rows[:count], inputs)
 
 
@@ -85,24 +84,32 @@ def choose(chooser: Stack, candidates: Candidates, held: int) -> tuple[int, floa
     return best, best_odds / total
 
 
+@kernel
+def _probes(frame: Frame, memory: Memory) -> Array:
+    """Points around the middle of the grasp; where that was; and where it is heading."""
+    points = np.empty((_AHEAD + len(_TICKS_AHEAD), 3))
+    for i, offset in enumerate(_PROBES):
+        store(points[i], add(GRASP_CENTRE, offset))
+    for i, age in enumerate(_PAST_TICKS):
+        earlier = Frame(memory.origin[age], memory.axes[age], frame.size)
+        store(points[_PAST + i], from_world(frame, to_world(earlier, GRASP_CENTRE)))
+    velocity = scale(from_world(frame, vector(memory.origin[2])), -0.5)
+    for i, ticks in enumerate(_TICKS_AHEAD):
+        store(points[_AHEAD + i], add(GRASP_CENTRE, scale(velocity, ticks)))
+    return points
+
+
 @leaf_kernel
-def _write_approach(out: Array, field: Field, row: Array, frame: Frame, memory: Memory) -> int:
+def _write_approach(out: Array, points: Array, found: Array) -> int:
     """How one object lies to the hand: now, earlier, and if the hand keeps going."""
     at = 0
-    for offset in _PROBES:
-        distance, normal = probe(field, row, frame, add(GRASP_CENTRE, offset))
-        at = write_ray(out, at, distance, normal, 0.08)
-    now = probe(field, row, frame, GRASP_CENTRE)[0]
-    for age in _PAST_TICKS:
-        earlier = Frame(memory.origin[age], memory.axes[age], frame.size)
-        moved = sub(GRASP_CENTRE, from_world(frame, to_world(earlier, GRASP_CENTRE)))
-        span = 0.015 * age
-        at = write_vector(out, at, scale(moved, 2.0 / (span + norm(moved))))
-        out[at] = 2.0 * squashed(norm(moved), span)
-        out[at + 1] = 2.0 * squashed(probe(field, row, earlier, GRASP_CENTRE)[0] - now, span)
-        at += 2
-    velocity = scale(from_world(frame, vector(memory.origin[2])), -0.5)
-    for ticks in _TICKS_AHEAD:
-        distance, normal = probe(field, row, frame, add(GRASP_CENTRE, scale(velocity, ticks)))
-        at = write_ray(out, at, distance, normal, 0.08)
-    return write_vector(out, at, unrotate(frame.axes, (0.0, 0.0, 1.0)))
+    for i in range(len(points)):
+        if _PAST <= i < _AHEAD:
+            moved, span = sub(GRASP_CENTRE, vector(points[i])), 0.015 * _PAST_TICKS[i - _PAST]
+            at = write_vector(out, at, scale(moved, 2.0 / (span + norm(moved))))
+            out[at] = 2.0 * squashed(norm(moved), span)
+            out[at + 1] = 2.0 * squashed(found[i, 0] - found[0, 0], span)
+            at += 2
+        else:
+            at = write_ray(out, at, found[i], 0.0, 0.08)
+    return at

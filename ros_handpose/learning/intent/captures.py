@@ -20,6 +20,7 @@ from ros_handpose.intent.fingers import LENGTH_RANGE
 from ros_handpose.intent.memory import TICK_RATE
 from ros_handpose.intent.postures import BODY, HAND, RELAXED
 from ros_handpose.intent.probing import MIRROR
+from ros_handpose.learning.importers.clips import CLIP_VERSION
 from ros_handpose.learning.intent.episodes import Episode, Prop, between, table, turned
 from ros_handpose.scene.meshes import load_triangles
 from ros_handpose.scene.shapes import GRID, Shape
@@ -151,6 +152,8 @@ def _left_out(path: Path) -> tuple[bool, bool]:
 def _read_arrays(path: Path, names: Sequence[str]) -> dict[str, Array]:
     try:
         with np.load(path, allow_pickle=False) as file:
+            if (version := file["version"].tolist() if "version" in file else 1) != CLIP_VERSION:
+                raise ValueError(f"its version is {version!r}, not {CLIP_VERSION}")
             return {name: file[name] for name in names}
     except (
         OSError,

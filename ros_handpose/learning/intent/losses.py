@@ -1,17 +1,16 @@
 """What training minimizes, one term a function."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ros_handpose.hand.human import FINGER_OF_JOINT, JOINT_COUNT
+from ros_handpose.hand.human import FINGER_OF_JOINT
 from ros_handpose.learning.intent.network import Prediction
 from ros_handpose.learning.intent.samples import Samples
 
 _CENTIMETRE = 0.01
+_BLUR = 0.05  # radians of error in every direction, which keeps the precision well conditioned
 
 
 class Loss(nn.Module):
@@ -25,10 +24,11 @@ class Loss(nn.Module):
 
     def forward(self, predicted: Prediction, real: Samples) -> Tensor:
         error = predicted.joints - real.joints
+        blurred = error.detach() + _BLUR * torch.randn_like(error)
         return (
             self.keypoint_distance(error, real.levers.float())
             + 0.5 * error.square().mean()  # settles what moves no keypoint
-            + 0.3 * surprise(error.detach(), predicted.spread, predicted.coupling)
+            + 0.3 * surprise(blurred, predicted.spread, predicted.factor)
             + functional.binary_cross_entropy_with_logits(predicted.hold, real.hold)
             + wrong_target(predicted.scores, real.present, real.choice)
         )
@@ -39,13 +39,11 @@ class Loss(nn.Module):
         return ((moves.square().sum(3) + 0.01).sqrt() @ self.keypoint_weights).mean()
 
 
-def surprise(error: Tensor, spread: Tensor, coupling: Tensor) -> Tensor:
-    """−log N(error; 0, S coupling⁻¹ S), for each joint."""
-    scaled = error / spread
-    distance = ((scaled @ coupling) * scaled).sum(1).mean()
-    half_log_determinant = torch.linalg.cholesky_ex(coupling)[0].diagonal().log().sum()
-    normalizer = spread.log().sum(1).mean() - half_log_determinant
-    return (distance / 2 + normalizer) / JOINT_COUNT + math.log(2 * math.pi) / 2
+def surprise(error: Tensor, spread: Tensor, factor: Tensor) -> Tensor:
+    """−log N(error; 0, S (factor factorᵀ)⁻¹ S) for each joint, less a constant."""
+    whitened = (error / spread) @ factor
+    normalizer = spread.log().mean() - factor.diagonal().abs().log().mean()
+    return whitened.square().mean() / 2 + normalizer
 
 
 def wrong_target(scores: Tensor, present: Tensor, choice: Tensor) -> Tensor:

@@ -22,15 +22,12 @@ from ros_handpose.intent.sensors import FINGER_INPUTS, INPUT_COUNT
 from ros_handpose.intent.target import CANDIDATE_INPUTS
 
 _CONTEXT = 16
-_COUPLING_FLOOR = (
-    0.25  # no direction is left nearly free, which would ill-condition the contact solve
-)
 
 
 class Prediction(NamedTuple):
     joints: Tensor  # (N, 22)
     spread: Tensor  # (N, 22)
-    coupling: Tensor  # (22, 22)
+    factor: Tensor  # (22, 22) lower triangular: coupling = factor factorᵀ
     hold: Tensor  # (N,) a logit
     scores: Tensor  # (N, candidates) logits
 
@@ -82,19 +79,15 @@ class IntentNetwork(nn.Module):
         return Prediction(
             self.relaxed + out[:, :JOINT_COUNT] + correction + style,
             low + (high - low) * out[:, JOINT_COUNT : 2 * JOINT_COUNT].sigmoid(),
-            self.coupling(),
+            self.factor.tril(),
             out[:, 2 * JOINT_COUNT],
             self.chooser(candidates)[..., 0],
         )
 
-    def coupling(self) -> Tensor:
-        floor = _COUPLING_FLOOR * torch.eye(JOINT_COUNT, device=self.factor.device)
-        return self.factor @ self.factor.T + floor
-
     def export(self) -> Weights:
-        coupling = self.coupling().detach().cpu().double().numpy()
+        factor = self.factor.tril().detach().cpu().double().numpy()
         stacks = self.chooser.export(), self.trunk.export(), self.finger.export()
-        return Weights(*stacks, (coupling + coupling.T) / 2)
+        return Weights(*stacks, factor @ factor.T)
 
 
 def _matrix(layer: nn.Module) -> Array:

@@ -6,18 +6,19 @@ import numpy as np
 
 from ros_handpose.arrays import Array, kernel
 from ros_handpose.hand.human import JOINT_COUNT
-from ros_handpose.intent.clearance import Surfaces, settle, skin_gaps
+from ros_handpose.hand.tree import forward
+from ros_handpose.intent.clearance import Surfaces, settle
 from ros_handpose.intent.memory import CONFIDENCE, HOLD, Memory, blank_memory
 from ros_handpose.intent.model import Cues, tick
 from ros_handpose.intent.network import Weights
 from ros_handpose.intent.postures import BODY, Body
-from ros_handpose.intent.probing import Frame
+from ros_handpose.intent.probing import Frame, skin_centres, survey
 from ros_handpose.intent.sensors import INPUT_COUNT, NO_TRIGGER
 from ros_handpose.intent.target import CANDIDATE_INPUTS, MOST_CANDIDATES
 from ros_handpose.learning.intent.episodes import Episode
 from ros_handpose.scene.field import Field
 
-_DRAWN_WITHIN = 0.02
+_DRAWN_WITHIN = 0.027  # of a pad's centre
 
 
 class Conditions(NamedTuple):
@@ -113,10 +114,12 @@ def _in_contact(
     start = joints
     if memory.belief[HOLD] > 0.5:
         start = memory.joints[0].copy()
-        gaps = skin_gaps(body, field, rows, frame, start)[0]
+        centres = skin_centres(body.skin, forward(body.tree, start, np.zeros(3), np.eye(3)))
+        found = survey(field, rows, frame, centres, _DRAWN_WITHIN)
         for s in range(len(pull)):
-            pull[s] = 0.3 if body.skin.pad[s] and gaps[s] < _DRAWN_WITHIN else 0.0
-        joints = 0.8 * start + 0.2 * joints
+            pull[s] = 0.3 if body.skin.pad[s] and found[s, 0] < _DRAWN_WITHIN else 0.0
+        for m in range(len(joints)):
+            joints[m] += 0.8 * (start[m] - joints[m])
     surfaces = Surfaces(field, rows, 0.0, rows, pull)
     return settle(body, surfaces, frame, joints, memory.precision, start, 2)
 

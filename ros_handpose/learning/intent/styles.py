@@ -1,0 +1,50 @@
+"""How hands like to be shaped: the prior from which generated grasps start."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.intent.postures import RELAXED, posture
+from ros_handpose.learning.intent.episodes import Episode, Random
+
+_STILL = (0, 0, 0, 0, 0, 0)
+_STRAIGHT = (0, 0, 0, 0)
+# One standard deviation of each way in which joints move together, in degrees.
+_SYNERGIES = (
+    posture((0, 2, 0, 0, 3, 4), (0, 9, 11, 7), (0, 12, 11, 7), (0, 13, 12, 7), (0, 13, 11, 7)),
+    posture(_STILL, (0, 10, -9, -6)),  # flat fingers or a claw
+    posture(_STILL, (0, -4, -4, -2), _STRAIGHT, (0, 6, 6, 3), (0, 11, 9, 5)),  # the outer ones curl
+    posture(_STILL, (4, 0, 0, 0), (1, 0, 0, 0), (-2, 0, 0, 0), (-7, 0, 0, 0)),  # fanning
+    posture(_STILL, (4, 0, 0, 0)),
+    posture((-5, 12, 6, 0, 0, 0), _STRAIGHT),  # the thumb opposes
+    posture((6, 0, 0, 3, 0, 0), _STRAIGHT),
+    posture((0, -4, 0, 0, 8, 7), _STRAIGHT),
+)
+_ALONE = posture((5, 6, 5, 4, 6, 8), (3, 5, 6, 5))
+
+
+class Style(NamedTuple):
+    """A Gaussian over the joints."""
+
+    mean: Array
+    covariance: Array
+
+    def sample(self, random: Random, spread: float) -> Array:
+        factor = np.linalg.cholesky(self.covariance)
+        return self.mean + spread * factor @ random.normal(size=len(self.mean))
+
+
+def plain_style() -> Style:
+    """Written down from how a hand is built; it reads no capture."""
+    synergies = np.array(_SYNERGIES)
+    return Style(RELAXED, synergies.T @ synergies + np.diag(_ALONE**2))
+
+
+def captured_style(episodes: Sequence[Episode]) -> Style:
+    """That of real hands while they hold something."""
+    poses = np.concatenate([episode.joints[episode.hold] for episode in episodes])
+    if len(poses) < 1000:
+        return plain_style()
+    return Style(poses.mean(0), np.cov(poses.T) + np.diag(_ALONE**2) / 4)
