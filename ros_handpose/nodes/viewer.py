@@ -1,6 +1,8 @@
 """The viewer node: markers for RViz, the page for a browser or a headset, and its commands."""
 
+from collections import deque
 from functools import partial
+from typing import Any
 
 from ros_handpose.contact.result import HandState
 from ros_handpose.demo.table import feet_under, table_bytes
@@ -73,6 +75,7 @@ class _Page:
             side: node.client("std_srvs/srv/SetBool", f"handpose/{side}/robot/engage")
             for side in (SIDES if self._settings.drive else ())
         }
+        self._requests: deque[Any] = deque(maxlen=len(SIDES))  # futures of the last press
         outlets = Outlets(node.now, node.publish, self._engage, self._set_table)
         self._driver = Driver(node.settings.world_frame, outlets)
         self._advertise()
@@ -85,6 +88,7 @@ class _Page:
         node.subscribe(topics.DIAGNOSTICS, self._figures.see_diagnostics, depth=_DIAGNOSTICS_DEPTH)
         node.every(1 / self._settings.rate, self._show)
         node.every(1.0, self._tell_figures)
+        node.every(0.2, self._tell_refusals)
         node.report("viewer", self._status)
         self._server.announce(open_browser=self._settings.open_browser)
 
@@ -107,7 +111,12 @@ class _Page:
 
     def _engage(self, on: bool) -> None:
         for side in list(self._figures.robots):
-            self._engagers[side](data=on)
+            self._requests.append(self._engagers[side](data=on))
+
+    def _tell_refusals(self) -> None:
+        while self._requests and self._requests[0].done():
+            if not (answer := self._requests.popleft().result()).success:
+                self._server.tell("refused", reason=answer.message)
 
     def _set_table(self, stamp: int, head: Pose) -> None:
         if self._settings.table:

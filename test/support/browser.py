@@ -1,10 +1,67 @@
+"""The viewer's page in a real Chromium, and an emulated headset in it."""
+
 import importlib.util
+import math
+import sys
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
-from ros_handpose.viewer.export import find_browser
+from ros_handpose.tracking.devices import load_device
+from ros_handpose.viewer.export import find_browser, headless_page
+
+IWER = Path(sys.prefix, "node_modules/iwer/build/iwer.min.js")
+WEBXR = load_device("webxr")
+STEP, TURN_STEP = 0.012, 0.08  # a frame
 
 needs_browser = pytest.mark.skipif(
     not (find_browser() and all(map(importlib.util.find_spec, ("playwright", "PIL", "av")))),
     reason="needs Chromium on the PATH, and the `export` extra",
 )
+needs_iwer = pytest.mark.skipif(
+    not IWER.is_file(), reason="needs iwer: npm install --prefix .venv iwer"
+)
+
+
+@contextmanager
+def opened(address, size, headset=False):
+    """The page, which must raise no error and ask no other host for anything."""
+    problems, root = [], "/".join(address.split("/")[:3])
+    with headless_page(size) as page:
+        page.on("pageerror", problems.append)
+        page.on("console", lambda entry: entry.type == "error" and problems.append(entry.text))
+        page.on("request", lambda asked: asked.url.startswith(root) or problems.append(asked.url))
+        if headset:
+            page.add_init_script(
+                IWER.read_text() + ";" + Path(__file__).with_name("headset.js").read_text()
+            )
+        page.goto(address)
+        yield page
+    assert not problems
+
+
+class Emulated:
+    """One of the headset's devices, by its path in iwer. Poses are in the world's axes."""
+
+    def __init__(self, page, path, pose):
+        self.page, self.path, self.pose = page, path, pose
+        page.evaluate("([path, pose]) => place(path, ...pose)", [path, _in_webxr(pose)])
+
+    def glide(self, pose):
+        distance, angle = self.pose.distance_to(pose)
+        frames = math.ceil(max(distance / STEP, angle / TURN_STEP, 1))
+        poses = [_in_webxr(self.pose.toward(pose, (1 + i) / frames)) for i in range(frames)]
+        self.page.evaluate("([path, poses]) => glide(path, poses)", [self.path, poses])
+        self.pose = pose
+
+    def call(self, method, *values):
+        script = (
+            "([path, method, values]) => path.reduce((a, b) => a[b], headset)[method](...values)"
+        )
+        self.page.evaluate(script, [self.path, method, list(values)])
+
+
+def _in_webxr(pose):
+    turned = WEBXR.from_ros_axes(pose)
+    return [turned.position.tolist(), list(turned.quaternion)]

@@ -20,6 +20,7 @@ export class Headset {
     Object.assign(this, { gl, link, draw, toggleRobot, changed, session: null });
     this.pressed = {};
     this.touches = {};
+    this.seen = new WeakSet();
   }
 
   async enter() {
@@ -72,9 +73,13 @@ export class Headset {
     this.link.stream("poses", message);
   }
 
-  controller(frame, { gripSpace, gamepad }) {
+  controller(frame, source) {
+    const { gripSpace, gamepad } = source;
     const pose = gripSpace && frame.getPose(gripSpace, this.space);
-    if (!pose || pose.emulatedPosition) return null; // out of the cameras' sight: only a guess
+    if (!pose) return null;
+    // Out of the cameras' sight a position is only a guess; but emulators never give any other.
+    if (!pose.emulatedPosition) this.seen.add(source);
+    else if (this.seen.has(source)) return null;
     const pull = (button) => gamepad?.buttons[button]?.value ?? 0;
     return { frame: "grip", pose: numbers(pose), grip: Math.max(pull(TRIGGER), pull(SQUEEZE)) };
   }

@@ -1,0 +1,227 @@
+"""`handpose vr` with the real nodes, driven from Chromium by an emulated headset or the mouse.
+
+With HANDPOSE_PICTURES set to a folder, the tests leave their screenshots there.
+"""
+
+import io
+import math
+import os
+import re
+import signal
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+from support.browser import Emulated, needs_browser, needs_iwer, opened
+from support.live import command, local_probe
+
+from ros_handpose.demo.table import MUG, MUG_START
+from ros_handpose.geometry.pose import IDENTITY, Pose
+from ros_handpose.hand.human import human_hand
+from ros_handpose.hand.urdf import hand_urdf
+from ros_handpose.messages import topics, types
+
+pytestmark = needs_browser
+
+SMALL, DESKTOP = (320, 240), (700, 420)
+LAYERS = "body,hands,scene,sensors,robot"  # hidden, since drawing in software slows the poses
+PICTURES = os.environ.get("HANDPOSE_PICTURES")
+
+
+def pose(position, yaw=0, pitch=0, roll=0):
+    return Pose.from_quaternion(
+        position, Rotation.from_euler("ZYX", (yaw, pitch, roll), True).as_quat()
+    )
+
+
+def shifted(start, *offset):
+    return Pose(start.position + offset, start.rotation)
+
+
+class Nodes:
+    def __init__(self, probe, address):
+        self.probe, self.address = probe, address
+        self.wrists = probe.listen(topics.TRACKER["right"])
+        self.keypoints = probe.listen(topics.KEYPOINTS["right"])
+        self.held = probe.listen(topics.OBJECT_POSE["right"])
+        self.objects = probe.listen(topics.OBJECTS)
+        self.states = probe.listen(topics.ROBOT_STATE["left"])
+
+    def fresh(self, heard, count=3):
+        """The pose in a message that was sent after this call."""
+        self.probe.wait(0.1)
+        heard.clear()
+        self.probe.until(lambda: len(heard) >= count)
+        return heard[-1]
+
+    def wrist(self):
+        return Pose.from_quaternion(*types.pose_numbers(self.fresh(self.wrists).pose))
+
+    def mug(self):
+        markers = self.fresh(self.objects, 1).markers
+        found = [marker.pose for marker in markers if (marker.ns, marker.id) == MUG]
+        return Pose.from_quaternion(*types.pose_numbers(found[0])) if found else IDENTITY
+
+    def holding(self):
+        self.fresh(self.keypoints, 1)
+        self.held.clear()
+        self.fresh(self.keypoints)
+        return bool(self.held)
+
+    def robot_moves(self):
+        return self.states[-1].data in ("ramping", "engaged")
+
+    def until(self, condition):
+        self.probe.until(condition)
+
+
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory):
+    """A human hand's URDF stands in as the robot's."""
+    urdf = tmp_path_factory.mktemp("robot") / "hand.urdf"
+    urdf.write_text(hand_urdf(human_hand("left"), ""))
+    settings = {
+        "body.height": 1.72,
+        "viewer.rate": 15,
+        "robot.left.urdf": urdf,
+        "robot.left.blind_start": True,
+        "robot.left.timeout": 30,
+    }
+    words = [f"--set={name}={value}" for name, value in settings.items()]
+    with local_probe() as probe, command("vr", "--port=0", *words) as vr:
+        address = vr.stdout.readline().split()[-1:]
+        assert "Ready" in vr.stdout.readline(), vr.stderr.read()
+        yield Nodes(probe, address[0])
+        vr.send_signal(signal.SIGINT)
+        assert "Traceback" not in vr.communicate(timeout=60)[1]
+
+
+@contextmanager
+def in_vr(nodes, mode, start):
+    """The page in VR, and a function that moves the right wrist."""
+    nodes.probe.wait(1.1)  # a gap ends whatever the last test did
+    with opened(f"{nodes.address}?hide={LAYERS}", SMALL, headset=True) as page:
+        page.evaluate("(mode) => { headset.primaryInputMode = mode }", mode)
+        Emulated(page, [], pose((0, 0, 1.6), 0, 40))
+        Emulated(page, [f"{mode}s", "left"], pose((0.33, 0.17, 1.19), -20, 0, 0))
+        device = Emulated(page, [f"{mode}s", "right"], start)
+        page.click("#enter")
+        nodes.until(lambda: np.allclose(nodes.mug().position, MUG_START))
+        mount = nodes.wrist().inverse() @ device.pose
+        yield page, device, lambda wrist: device.glide(wrist @ mount)
+
+
+def show_all(page, name, bare=True):
+    """Switch the layers on: the red mug and the blue sleeves must be in the picture."""
+    from PIL import Image
+
+    for layer in ("body", "hands", "scene"):
+        page.get_by_label(layer, exact=True).dispatch_event("click")
+    if PICTURES:
+        page.set_viewport_size({"width": 900, "height": 560})
+    page.evaluate("(bare) => document.body.classList.toggle('bare', bare)", bare)
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    if PICTURES:
+        picture.save(Path(PICTURES, name), optimize=True)
+    red, green, blue = np.asarray(picture, float).transpose(2, 0, 1)
+    assert (red > 2 * green + 10).mean() > 0.001 and (blue > 1.6 * red).mean() > 0.001
+
+
+@needs_iwer
+def test_a_controller_squeezes_lifts_turns_and_releases(nodes):
+    grasp = pose(MUG_START, 25, 6, 10) @ pose((-0.122, -0.012, 0.106))
+    with in_vr(nodes, "controller", pose((0.3, -0.2, 1.32))) as (page, controller, move):
+        move(shifted(grasp, -0.03, 0, 0.07))
+        move(grasp)
+        assert not nodes.holding()
+        controller.call("updateButtonValue", "squeeze", 1)
+        nodes.until(nodes.holding)
+        nodes.until(lambda: ["right", 0.7] in page.evaluate("pulses"))
+        move(shifted(grasp, 0, 0, 0.1))
+        nodes.until(lambda: np.allclose(nodes.mug().position - MUG_START, (0, 0, 0.1), atol=0.01))
+        controller.call("updateAxes", "thumbstick", 1, 0)
+        nodes.until(lambda: nodes.mug().rotation[1, 0] > math.sin(math.radians(20)))
+        controller.call("updateAxes", "thumbstick", 0, 0)
+        assert nodes.wrist().distance_to(grasp)[1] < 0.01 and nodes.holding()
+        controller.call("updateButtonValue", "squeeze", 0)
+        nodes.until(lambda: not nodes.holding())
+        left_at = nodes.mug()
+        move(shifted(grasp, -0.02, 0, 0.13))
+        assert nodes.mug().distance_to(left_at) == pytest.approx((0, 0), abs=1e-6)
+        move(shifted(grasp, 0, 0, 0.1))
+        controller.call("updateButtonValue", "trigger", 1)
+        nodes.until(nodes.holding)
+        show_all(page, "headset.png")
+
+
+@needs_iwer
+def test_tracked_fingers_pinch_lift_turn_and_release(nodes):
+    with in_vr(nodes, "hand", pose((0.3, -0.2, 1.32))) as (page, hand, move):
+        hand.call("updatePinchValue", 1)
+        nodes.until(lambda: pinch(nodes)[1] < 0.02)
+        pinched = nodes.wrist().unapply(pinch(nodes)[0])
+        hand.call("updatePinchValue", 0)
+        near_wall = MUG_START + np.array((-0.0325, 0, 0.042))
+        grasp = pose(near_wall, 0, 25, 20) @ pose(-pinched)
+        move(shifted(grasp, 0, 0, 0.07))
+        move(grasp)
+        hand.call("updatePinchValue", 1)
+        nodes.until(nodes.holding)
+        turn = pose(MUG_START + np.array((0, 0, 0.1)), 30) @ pose(-MUG_START)
+        move(turn @ grasp)
+        nodes.until(
+            lambda: np.allclose(
+                nodes.mug().distance_to(turn @ pose(MUG_START)), 0, atol=(0.015, 0.1)
+            )
+        )
+        if PICTURES:
+            show_all(page, "tracked_hands.png")
+        hand.call("updatePinchValue", 0)
+        nodes.until(lambda: not nodes.holding())
+
+
+@needs_iwer
+def test_a_button_engages_the_robot_and_leaving_disengages_it(nodes):
+    with in_vr(nodes, "controller", pose((0.3, -0.2, 1.32))) as (page, controller, _):
+        page.locator("#engage").wait_for()
+        assert not nodes.robot_moves()
+        controller.call("updateButtonValue", "a-button", 1)
+        nodes.until(nodes.robot_moves)
+        page.evaluate("headset.activeSession.end()")
+        nodes.until(lambda: nodes.states[-1].data == "disengaged")
+
+
+def test_the_mouse_takes_the_mug_and_the_ring_turns_it(nodes):
+    nodes.probe.wait(1.1)
+    view = f"?hide={LAYERS}&camera=0,0,2&focus=0.28,-0.3,1.2"  # a pixel is 2.7 mm
+    with opened(nodes.address + view, DESKTOP) as page:
+        page.click("#seat")
+        nodes.until(lambda: np.allclose(nodes.mug().position, MUG_START, atol=1e-4))
+        for _ in range(5):
+            drag(page, "#right", 0, 9)
+        nodes.until(lambda: np.allclose(nodes.wrist().position, (0.28, -0.165, 1.159), atol=0.002))
+        page.fill("#right-grip", "1")
+        drag(page, "#right-goal", 40, 0)
+        nodes.until(lambda: nodes.mug().rotation[1, 0] == pytest.approx(math.sin(0.24), abs=0.04))
+        nodes.until(
+            lambda: re.search(r"right\s+\d+ Hz\s+latency\s+[\d.]+ ms", page.inner_text("#figures"))
+        )
+        if PICTURES:
+            show_all(page, "desktop.png", bare=False)
+
+
+def drag(page, handle, right, down):
+    page.hover(handle)
+    box = page.locator(handle).bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down)
+    page.mouse.up()
+
+
+def pinch(nodes):
+    """The point between the shown thumb and index tips, and their distance."""
+    poses = nodes.fresh(nodes.keypoints).poses
+    thumb, index = (np.array(types.pose_numbers(poses[tip])[0]) for tip in (4, 8))
+    return (thumb + index) / 2, math.dist(thumb, index)
