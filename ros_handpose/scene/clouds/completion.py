@@ -70,7 +70,7 @@ def sheet(seen: Surfels) -> Solid:
 def _solid(lattice: Lattice, surfels: Surfels, filled: Array, frame: Pose, resting: bool) -> Solid:
     """With its origin in its middle, where the contact stage expects an object's weight."""
     grid = distance_grid(lattice, surfels, filled)
-    middle = lattice.corner + lattice.cell * (np.array(filled.shape) - 1) / 2
+    middle = np.mean(_bounds(surfels.points), axis=0)
     grid.corner[:] -= middle
     drawn = (some(surfels.points, MOST_DRAWN) - middle).astype(np.float32)
     shape = Shape(GRID, np.ones(3), grid, points=drawn)

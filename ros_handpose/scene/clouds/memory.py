@@ -14,6 +14,7 @@ from ros_handpose.tracking.samples import GAP, SECOND
 ADJOINING = 0.008  # beyond a thing's own points
 NEW_SHARE = 0.1  # of its points: this many more, and something new has been seen of it
 RESHAPE_EVERY = SECOND // 4
+MOST_NEW = 12  # things a cloud, largest first, which bounds its time; the rest wait for the next
 RECOGNISED_FOR = 5 * SECOND
 
 
@@ -51,7 +52,8 @@ class Memory:
                 track.see(frame.stamp, track.pose, frame.hands, self._held(track))
                 frame.give(track, rows)
         for track in [track for track in self.tracks if track not in frame.owned]:
-            if track.fixed:
+            # A camera that is new to it sees the guessed side, and would take its errors for motion.
+            if track.fixed or (frame.source not in track.usual and not track.moved_at):
                 pose = track.pose if len(frame.rows_of(track)) > len(track.probes) / 4 else None
             else:
                 guesses = track.guesses(frame.stamp, frame.hands)
@@ -87,15 +89,18 @@ class Memory:
         """What is left is more of a known thing, which is returned, or a hand, or a new thing."""
         left = np.flatnonzero(frame.free & (frame.gaps > HALO))
         strays: dict[Track, list[Array]] = {}
-        found = list(frame.owned)
+        found, tries = list(frame.owned), 0
         for part in separate(frame.points[left], frame.view):
             rows = left[part]
             points = frame.points[rows]
             if owner := next((old for old in found if old.near(points, ADJOINING).any()), None):
                 if not frame.is_hand(rows):
                     strays.setdefault(owner, []).append(rows)
-            elif not self._recognise(frame, rows) and not frame.is_hand(rows):
-                self._add(frame, rows)
+            elif (tries := tries + 1) <= MOST_NEW and not self._recognise(frame, rows):
+                if frame.is_hand(rows):
+                    tries -= 1
+                else:
+                    self._add(frame, rows)
         return strays
 
     def _recognise(self, frame: Frame, rows: Array) -> bool:

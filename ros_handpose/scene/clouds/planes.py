@@ -53,8 +53,10 @@ def find_planes(sample: Array, expected: list[Plane]) -> list[Plane]:
         if found is None:
             break
         centre, normal, band = found
-        on = np.abs((sample - centre) @ normal) < band
-        if on.sum() < least:
+        misses = np.abs((sample - centre) @ normal)
+        on = misses < band
+        # A slice through walls and objects has as many points beside it as in it.
+        if on.sum() < max(least, 2 * np.count_nonzero((misses > 2 * band) & (misses < 3 * band))):
             break
         frame = Pose(centre, upright(normal))
         if len(patch := _largest_patch(frame.unapply(sample[on]))):

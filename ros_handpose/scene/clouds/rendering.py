@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel
+from ros_handpose.arrays import Array, kernel, leaf_kernel
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.geometry.vectors import add, scale, vector
+from ros_handpose.geometry.vectors import Vector, add, cross, norm, scale, sub, vector
 from ros_handpose.scene.cloud import Cloud
 from ros_handpose.scene.field import Field, nearest, pack
 from ros_handpose.scene.snapshot import Scene
@@ -47,11 +47,22 @@ def noisy(cloud: Cloud, stamp: int, random: np.random.Generator, sigma: float = 
 @kernel
 def _trace(field: Field, origin: Array, rays: Array) -> Array:
     """Sphere tracing: each ray advances by the distance to the nearest surface."""
-    lengths, everything = np.zeros(len(rays)), np.arange(len(field.kind))
+    lengths, rows = np.zeros(len(rays)), np.empty(len(field.kind), np.int64)
     for i in range(len(rays)):
-        step = 1.0
+        ray, step = vector(rays[i]), 1.0
+        candidates = rows[: _in_line(field, vector(origin), ray, rows)]
         while step > 1e-4 and lengths[i] < RANGE:
-            point = add(vector(origin), scale(vector(rays[i]), lengths[i]))
-            step = nearest(field, everything, point)[0]
+            step = nearest(field, candidates, add(vector(origin), scale(ray, lengths[i])))[0]
             lengths[i] += step
     return lengths
+
+
+@leaf_kernel
+def _in_line(field: Field, origin: Vector, ray: Vector, rows: Array) -> int:
+    """List in `rows` the objects whose bounding balls a ray meets, and count them."""
+    count = 0
+    for k in range(len(rows)):
+        radius = norm(vector(field.half[k])) + norm(vector(field.centre[k]))
+        if norm(cross(sub(vector(field.position[k]), origin), ray)) < radius:
+            rows[count], count = k, count + 1
+    return count

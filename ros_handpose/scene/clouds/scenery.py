@@ -58,14 +58,18 @@ class Scenery:
         hands = self.hands.at(cloud.stamp)
         view = self._take_in(cloud, self._workspace(cloud, list(hands.values())))
         self.points_kept = len(view.things) + len(view.ground)
-        frame, planes = Frame(cloud.stamp, cloud.source, view, hands), view.planes
+        frame, camera = Frame(cloud.stamp, cloud.source, view, hands), self._cameras[cloud.source]
+        planes = view.planes
         if known.objects:
             placed = known.placed(self.placements).objects
             moved = [new for new, old in zip(placed, known.objects, strict=True) if new is not old]
             solids = pack(Scene((*known.objects, *moved)))
             self._leave_out(solids, frame)
             planes = [plane for plane in planes if not _is_known(solids, plane, view.ground)]
-        self._update_planes(cloud, planes)
+            camera.planes = [
+                pair for pair in camera.planes if not _is_known(solids, pair[0], view.ground)
+            ]
+        self._update_planes(camera, planes)
         self._memory.update(frame, self.placements)
 
     def _pass_time(self, cloud: Cloud) -> None:
@@ -84,13 +88,13 @@ class Scenery:
         """It moves in steps, so that what it cuts in two keeps its shape meanwhile."""
         reach = self._settings.reach
         low, high = np.array(self._settings.crop_min), np.array(self._settings.crop_max)
-        if hands:
-            middle = np.mean([hand.wrist.position for hand in hands], axis=0)
+        around = np.array([hand.wrist.position for hand in hands])
+        if not hands:
+            around = sampled(cloud, Workspace(np.zeros(3), np.inf, low, high), 200)
+        if len(around):
+            middle = np.median(around, axis=0)
             if self._centre is None or np.linalg.norm(middle - self._centre) > STRAY * reach:
                 self._centre = middle
-        elif self._centre is None:
-            sample = sampled(cloud, Workspace(np.zeros(3), np.inf, low, high), 500)
-            self._centre = np.median(sample, axis=0) if len(sample) else None
         return Workspace(np.zeros(3) if self._centre is None else self._centre, reach, low, high)
 
     def _take_in(self, cloud: Cloud, workspace: Workspace) -> View:
@@ -108,16 +112,15 @@ class Scenery:
             if np.mean(query(known, track.pose.apply(track.probes))[0] < OWN) > 0.8:
                 self._memory.forget(track)
 
-    def _update_planes(self, cloud: Cloud, planes: list[Plane]) -> None:
+    def _update_planes(self, camera: _Camera, planes: list[Plane]) -> None:
         """A plane that is seen again keeps its pose, and the parts of it that are now covered."""
-        camera = self._cameras[cloud.source]
         old, camera.planes = camera.planes, []
         for plane in planes:
             match = next((pair for pair in old if _is_same(pair[0], plane)), None)
             old = [pair for pair in old if pair is not match]
             plane, item = self._renewed(plane, match)
-            camera.planes.append((plane, replace(item, expires=cloud.stamp + GAP)))
-        camera.planes += [pair for pair in old if cloud.stamp < pair[1].expires]
+            camera.planes.append((plane, replace(item, expires=camera.stamp + GAP)))
+        camera.planes += [pair for pair in old if camera.stamp < pair[1].expires]
 
     def _renewed(
         self, plane: Plane, match: tuple[Plane, SceneObject] | None

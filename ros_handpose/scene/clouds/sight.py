@@ -16,7 +16,7 @@ PIXEL = 0.004  # across, at the place looked at
 MOST_PIXELS = 256  # along a side
 BEHIND = 0.012  # a point this far behind another in its pixel can't have been seen
 PLAUSIBLE = 0.2  # a real camera's share of such points stays below this
-USUAL_DISTANCE = 0.8
+NEAREST, USUAL_DISTANCE = 0.07, 0.8  # from a camera to what it sees
 
 
 class Sight(NamedTuple):
@@ -104,6 +104,8 @@ def find_camera(things: Array, ground: Array, stated: Array | None) -> Array:
         _draw(sight, drawn)
         return np.count_nonzero(clearances(sight, tested) < -BEHIND) / min(len(things), 800)
 
+    if stated is not None and np.linalg.norm(things - stated, axis=1).min() < NEAREST:
+        stated = None
     if stated is not None and unseeable(stated) < PLAUSIBLE:
         return stated
     best = min(_DIRECTIONS, key=lambda angles: unseeable(place + _offset(angles)))

@@ -33,6 +33,8 @@ class Track:
         self.moved_at: int | None = None  # while it counts as being moved
         self.followed = False  # its pose at `seen_at` comes from a cloud, and overrules a hand
         self.wrists: dict[Side, Pose] = {}  # at `seen_at`
+        self.usual: dict[str, int] = {}  # how many points each camera gave for the shape
+        self.strays: dict[str, int] = {}  # and how many nearby that the shape left out
         self.seen_at = self.kept_at = stamp
         self.reshape(thing, stamp)
 
@@ -42,8 +44,6 @@ class Track:
         points, normals = thing.seen
         self.seen = Surfels(self.pose.unapply(points), normals @ self.pose.rotation)
         self.probes = some(self.seen.points, 150)
-        self.usual: dict[str, int] = {}  # how many points each camera gave at first
-        self.strays: dict[str, int] = {}  # and how many nearby that the shape left out
         self._field = pack(Scene((SceneObject(self.key, self.shape, IDENTITY),)))
         self._margin = max(OWN, 1.3 * float(self._field.cell[0]))
         self._before = stamp, self.pose
