@@ -1,8 +1,13 @@
 """One file of a bag: SQLite, MCAP or ROS 1. A damaged one gives what can still be read."""
 
+import os
+import shutil
 import sqlite3
+import struct
+import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -66,42 +71,44 @@ def _scanned(scan: Callable[[], Iterator[Raw]]) -> Storage:
 
 def _sqlite(path: Path, stack: ExitStack) -> Storage:
     # A recorder that was killed leaves its last messages in a write-ahead log beside the file.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    logged = Path(f"{path}-wal").exists()
+    readable, cut = (path, False) if logged else _whole_pages(path, stack)
     try:
-        uri = f"{path.resolve().as_uri()}?{mode}"
+        uri = f"{readable.resolve().as_uri()}?{'mode=ro' if logged else 'immutable=1'}"
         database = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
         database.execute("PRAGMA writable_schema = ON")  # lets a file that is cut short open
         rows = database.execute("SELECT id, name, type FROM topics").fetchall()
-    except sqlite3.Error as error:
+        channels = {int(number): Channel(str(name), str(kind), None) for number, name, kind in rows}
+    except (sqlite3.Error, ValueError, TypeError) as error:
         raise InputError(f"{path} can't be read as a bag: {error}") from error
-    channels = {number: Channel(name, kind, None) for number, name, kind in rows}
 
     def select(order: str, wanted: Collection[Channel]) -> Iterator[Raw]:
-        numbers = ",".join(str(int(n)) for n, channel in channels.items() if channel in wanted)
+        numbers = ",".join(str(number) for number in channels if channels[number] in wanted)
         query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({numbers})"
         for number, time, data in database.execute(f"{query} ORDER BY {order}"):
-            yield channels[number], time, data
+            yield channels[number], int(time), bytes(memoryview(data))
 
     def scan() -> Iterator[Raw]:
-        with suppress(sqlite3.DatabaseError):
+        with suppress(sqlite3.DatabaseError, ValueError, TypeError):
             yield from select("id", channels.values())
 
     counts = dict.fromkeys(channels.values(), 0)
     try:
-        query = "SELECT topic_id, count(*) FROM messages NOT INDEXED GROUP BY topic_id"
-        for number, count in database.execute(query):
+        for number, count in database.execute("SELECT topic_id, count(*) FROM messages GROUP BY 1"):
             counts[channels[number]] += count
-        pages, size = (
-            database.execute(f"PRAGMA page_{x}").fetchone()[0] for x in ("count", "size")
-        )
-        database.execute("SELECT max(timestamp) FROM messages").fetchone()
     except (sqlite3.DatabaseError, KeyError):
-        return _scanned(scan)
-    if mode == "immutable=1" and path.stat().st_size < max(pages, _stated_pages(path)) * size:
-        return _scanned(scan)
-    return Storage(counts, lambda wanted: select("timestamp, id", wanted))
+        cut = True
+    return _scanned(scan) if cut else Storage(counts, partial(select, "timestamp, id"))
 
 
-def _stated_pages(path: Path) -> int:
+def _whole_pages(path: Path, stack: ExitStack) -> tuple[Path, bool]:
+    """And whether the file is cut short. SQLite would read the rest of a half page as zeros."""
     with path.open("rb") as file:
-        return int.from_bytes(file.read(32)[28:], "big")
+        page, pages = struct.unpack(">16xH10xI", file.read(32).ljust(32))
+    page, size = page if page > 1 else 2**16, path.stat().st_size
+    if size % page == 0:
+        return path, size < page * pages
+    copy = Path(shutil.copy(path, stack.enter_context(tempfile.TemporaryDirectory())))
+    copy.chmod(0o600)
+    os.truncate(copy, size - size % page)
+    return copy, True

@@ -1,11 +1,11 @@
 """Writes a ROS 2 bag."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import apsw
 from rosbags import interfaces
 from rosbags.rosbag2 import StoragePlugin, Writer
 
@@ -63,6 +63,8 @@ def bag_writer(
     """
     if path.exists():
         raise InputError(f"{path} already exists: give a new folder")
+    if storage == "sqlite3" and set("#?%") & set(str(path)):  # rosbags opens it as a URI
+        raise InputError(f"an SQLite bag's path can't have #, ? or %: {path}")
     with _in_place(path) if in_place else written_whole(path) as folder:
         plugin = StoragePlugin[storage.upper()]
         writer = Writer(folder, version=8, storage_plugin=plugin)  # Humble reads no newer QoS
@@ -70,12 +72,12 @@ def bag_writer(
             writer.open()
             yield BagWriter(writer, names or {})
             writer.close()
-        except apsw.Error as error:
+        except sqlite3.Error as error:
             raise OSError(str(error)) from error
         finally:
             if writer.storage and not writer.connections:
                 shutil.rmtree(folder)
-            with suppress(OSError, apsw.Error):
+            with suppress(OSError, sqlite3.Error):
                 writer.abort()
 
 

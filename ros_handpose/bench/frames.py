@@ -12,8 +12,8 @@ from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SIDES
 
 
-def scenario_pipeline(clutter: int = 0) -> Pipeline:
-    pipeline = Pipeline(Settings().with_values(scenario.robot_settings()))
+def scenario_pipeline(clutter: int = 0, robots: bool = True) -> Pipeline:
+    pipeline = Pipeline(Settings().with_values(scenario.robot_settings() if robots else {}))
     inputs, message = Inputs(pipeline.settings, Faults()), scenario.objects_message(0, clutter)
     pipeline.update_objects(*inputs.objects(message, scenario.START, pipeline.scenery.scene))
     for side in SIDES:

@@ -4,8 +4,9 @@ Each reading of the numbers gets a cost for every way in which it is unlike usua
 length. It is a judgement from habits, so a few seconds of ordinary movement are needed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from ros_handpose.tracking.devices import UNITS, Device, load_device, preset_nam
 from ros_handpose.tracking.samples import SIDES, Tracker
 
 CLEARLY_BETTER = 0.25  # of a cost
-ALIKE = 0.08
+ALIKE = np.radians(30)  # habits can't tell mounts apart that are turned by less
 USUAL_REACH = 0.55  # metres from the head to a hand, or from hand to hand
 USUAL_EYE_HEIGHT = 1.5
 _ELBOW = np.array([-0.05, 0.22, -0.45])  # a left one at rest, from the eyes
@@ -80,12 +81,24 @@ def read_as(tracks: Mapping[Tracker, Track], device: Device, swapped: bool = Fal
     return Reading(device, swapped, posture + _mean(places), _mean(pointing))
 
 
-def readings(tracks: Mapping[Tracker, Track], unit: str) -> list[Reading]:
-    """By every shipped preset, with the hands as they are and swapped; the best first."""
-    devices = [replace(load_device(name), unit=UNITS[unit]) for name in preset_names()]
+def best_reading(tracks: Mapping[Tracker, Track], unit: str) -> Reading:
+    """Among all shipped presets, with the hands as they are and swapped."""
+    devices = [replace(device, unit=UNITS[unit]) for device in _presets()]
     swaps = (False, True) if tracks.keys() >= {*SIDES} else (False,)
     found = [read_as(tracks, device, swapped) for device in devices for swapped in swaps]
-    return sorted(found, key=lambda reading: round(reading.cost, 6))
+    return min(found, key=lambda reading: round(reading.cost, 6))
+
+
+def look_alikes(device: Device, trackers: Collection[Tracker]) -> list[str]:
+    """The other presets that give these trackers much the same directions."""
+    heads = set(trackers) == {"head"}  # which don't tell forward from backward
+    return [
+        other.name
+        for other in _presets()
+        if other.name != device.name
+        and np.array_equal(other.axes[2 if heads else ...], device.axes[2 if heads else ...])
+        and all(other.mounts[t].distance_to(device.mounts[t])[1] < ALIKE for t in trackers)
+    ]
 
 
 def axes_name(device: Device) -> str:
@@ -94,6 +107,11 @@ def axes_name(device: Device) -> str:
     handed = "left-handed" if np.linalg.det(device.axes) < 0 else "right-handed"
     sign = "-" if device.axes[0, forward] < 0 else ""
     return f"{'XYZ'[up]}-up and {handed}, with {sign}{'XYZ'[forward]} forward"
+
+
+@cache
+def _presets() -> list[Device]:
+    return [load_device(name) for name in preset_names()]
 
 
 def _canonical(track: Track, device: Device, tracker: Tracker) -> Track:

@@ -1,13 +1,13 @@
 """The doctor's findings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ros_handpose.bags.doctor import conventions
-from ros_handpose.bags.doctor.conventions import ALIKE, CLEARLY_BETTER, Reading, Track
+from ros_handpose.bags.doctor.conventions import CLEARLY_BETTER, Track
 from ros_handpose.bags.doctor.examination import Examination, Seen
 from ros_handpose.messages import topics
 from ros_handpose.messages.topics import Topic
@@ -121,25 +121,22 @@ def _conventions(tracks: dict[Tracker, Track], device: Device) -> Iterator[Findi
         yield Finding("note", "without a head, the axes and the sides can't be checked")
         return
     present = conventions.read_as(tracks, replace(device, unit=UNITS[unit]))
-    best, *others = conventions.readings(tracks, unit)
+    best = conventions.best_reading(tracks, unit)
     if present.cost < best.cost + CLEARLY_BETTER:
         yield Finding("ok", f"the poses fit the device preset {device.name}")
         return
     if best.swapped:
         yield Finding("problem", "the hands seem swapped: exchange their topics")
     if conventions.read_as(tracks, present.device, best.swapped).cost > best.cost + CLEARLY_BETTER:
-        yield Finding("problem", _advice(device, best, others, hands=len(tracks) > 1))
+        yield Finding("problem", _advice(device, best.device, tracks.keys()))
 
 
-def _advice(device: Device, best: Reading, others: list[Reading], hands: bool) -> str:
-    alike = [r.device for r in others if r.swapped == best.swapped and r.cost < best.cost + ALIKE]
-    axes = conventions.axes_name(best.device)
-    if not hands:
-        return (
-            f"the source seems to be {axes.partition(' ')[0]}. A head alone doesn't tell more:"
-            f" set device to one of {', '.join(d.name for d in [best.device, *alike])}"
-        )
-    same_axes = np.array_equal(best.device.axes, device.axes)
-    wrong = "the hands seem to point the wrong way" if same_axes else f"the source seems {axes}"
-    rest = f" (or {', '.join(other.name for other in alike)})" if alike else ""
-    return f"{wrong}: set device={best.device.name}{rest}"
+def _advice(present: Device, best: Device, trackers: Collection[Tracker]) -> str:
+    axes, alike = conventions.axes_name(best), ", ".join(conventions.look_alikes(best, trackers))
+    if len(trackers) == 1:
+        wrong = f"the source seems {axes.partition(' ')[0]}, and a head alone tells no more"
+    elif np.array_equal(best.axes, present.axes):
+        wrong = "the hands seem to point the wrong way"
+    else:
+        wrong = f"the source seems {axes}"
+    return f"{wrong}: set device={best.name}{f' (or the like: {alike})' if alike else ''}"
