@@ -14,11 +14,12 @@ from ros_handpose.messages.types import Message
 from ros_handpose.nodes.base import StageNode
 from ros_handpose.nodes.channels import HAND, SAMPLED, Channel
 from ros_handpose.robot.live import LiveRobot
+from ros_handpose.robot.model import RobotHand, infer_hand
 from ros_handpose.robot.presets import preset_for
 from ros_handpose.robot.report import cautions
 from ros_handpose.robot.result import RobotCommand
 from ros_handpose.robot.stage import RobotStage
-from ros_handpose.robot.urdf import Urdf, parse_urdf
+from ros_handpose.robot.urdf import parse_urdf
 from ros_handpose.robot.warm_up import warm_up
 from ros_handpose.tracking.samples import SIDES, Side
 
@@ -44,7 +45,8 @@ class _RobotHand:
     def __init__(self, node: StageNode, side: Side, asked: bool) -> None:
         self._node, self._side, self._asked = node, side, asked
         self._settings = settings = getattr(node.settings.robot, side)
-        self._driver = preset_for(settings, side).driver
+        self._preset = preset_for(settings, side)
+        self._driver = self._preset.driver
         self._messages = RobotMessages(side, node.settings.world_frame)
         self._scenes, self._send = node.follow_scene(), node.sender(ROBOT[side])
         self._live: LiveRobot | None = None
@@ -65,14 +67,14 @@ class _RobotHand:
             raise InputError("a new robot description is taken only while disengaged")
         self._description = msg.data
         try:
-            self._adopt(parse_urdf(msg.data))
+            self._adopt(infer_hand(parse_urdf(msg.data), self._side, self._preset.hand))
         except InputError:
             if self._asked:
                 raise
 
-    def _adopt(self, urdf: Urdf | None) -> None:
+    def _adopt(self, hand: RobotHand | None) -> None:
         node, side = self._node, self._side
-        stage = RobotStage(side, self._settings, engaged=False, urdf=urdf)
+        stage = RobotStage(side, self._settings, engaged=False, hand=hand)
         if not self._asked and (stage.hand.side or "right") != side:
             return
         live, first = LiveRobot(stage, self._settings), self._live is None

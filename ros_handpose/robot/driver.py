@@ -26,10 +26,20 @@ class DriverMap:
         self._gain, self._offset = scale * joints.gain[rows], scale * joints.offset[rows] + shift
         in_urdf_units = preset.state_units == "urdf"
         self._units = (np.ones_like(scale), 0 * shift) if in_urdf_units else (scale, shift)
-        self._hand = hand
+        self._hand, self._rows = hand, rows
 
     def command(self, motors: Array) -> Array:
         return self._gain * motors[self._motor] + self._offset
+
+    def motors_for(self, command: Array) -> Array:
+        """What a command asks of the hand, within its limits."""
+        motors = self._hand.open.copy()
+        motors[self._motor] = (command - self._offset) / self._gain
+        return motors.clip(self._hand.tree.lower, self._hand.tree.upper)
+
+    def state(self, motors: Array) -> Array:
+        """What the driver would report."""
+        return self._units[0] * self._hand.joints.positions(motors)[self._rows] + self._units[1]
 
     def read(self, names: Sequence[str], positions: Array) -> dict[int, float]:
         """The motors that a measured JointState tells of: by name, or by place if it has none."""

@@ -17,6 +17,7 @@ _SETTLING_STEPS = 30
 _GAP_WEIGHT = 4.0
 _THUMB_WEIGHT = 0.3  # thumbs differ most from a person's, so theirs is the shape to give way
 _JOINT_WEIGHT = 0.5  # of a mark on a joint, against one on a tip
+_POINTING_WEIGHT = 0.2
 _STIFFNESS = 1e-4
 _PINCH_SQUEEZE = 0.85  # the share of their radii to which pads may press in a pinch
 _LARGEST_GAIN = 1.35  # of the gaps: more only magnifies the tracker's noise
@@ -54,6 +55,20 @@ class Follower:
         best = int(costs[1] < 0.7 * costs[0])
         race.motors[:], race.usual[0], race.frames[0] = poses[best], costs[best], 0
         return race.motors
+
+    def reach(self, tips: Array, pointing: Array) -> Array:
+        """The motors that put the tips at (F, 3) places, with their last bones along unit ways."""
+        likeness, hand = self._likeness, self.hand
+        weight = np.zeros_like(likeness.weight)
+        for number, (finger, mark) in enumerate(zip(hand.fingers, likeness.tips, strict=True)):
+            bone = np.linalg.norm(finger.points[-1] - finger.points[-2])
+            marks = slice(mark, mark + min((likeness.finger == number).sum(), 2))
+            places = tips[number] - np.outer((0, bone), pointing[number])
+            self._scratch.targets[marks] = places[: marks.stop - mark]
+            weight[marks], weight[mark] = _POINTING_WEIGHT, 1.0
+        plain = likeness._replace(weight=weight, gap_weight=0.0)
+        follow(hand.tree, plain, self._scratch, _SETTLING_STEPS, self._race.motors)
+        return self._race.motors
 
     def _calibrate(self, flat: Array) -> None:
         """Scale the gaps so that they and the shape agree on a flat hand."""

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,13 @@ from ros_handpose.hand.anatomy import FINGER_NAMES, FINGERS, USUAL_LENGTH
 from ros_handpose.hand.skin import Skin
 from ros_handpose.hand.tree import Points, Tree
 from ros_handpose.options import suggestion
+from ros_handpose.robot import simple_hand
 from ros_handpose.robot.chains import Candidate, find_hands
 from ros_handpose.robot.layout import Finger, Layout, find_layout, open_pose, tip_points
 from ros_handpose.robot.mechanism import Mechanism, build_mechanism, motor_limits, resting_value
 from ros_handpose.robot.overrides import Overrides, overridden
 from ros_handpose.robot.surface import fit_skin, touching_pairs
-from ros_handpose.robot.urdf import Urdf
+from ros_handpose.robot.urdf import Urdf, load_urdf, parse_urdf
 from ros_handpose.tracking.samples import Side
 
 SLIDE_PER_RADIAN = 0.05  # metres: how settings in radians apply to a prismatic joint
@@ -104,6 +106,16 @@ class RobotHand:
 
     def _own_joints(self, finger: Finger) -> list[str]:
         return [joint.name for joint in finger.chain.joints if joint.name in self.joints.names]
+
+
+def load_hand(path: str | Path, side: Side, overrides: Overrides | None = None) -> RobotHand:
+    """From a file; or the project's own hand, by its name."""
+    own = path == simple_hand.NAME
+    urdf = parse_urdf(simple_hand.simple_hand_urdf(side)) if own else load_urdf(path)
+    try:
+        return infer_hand(urdf, side, overrides)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def infer_hand(urdf: Urdf, side: Side, overrides: Overrides | None = None) -> RobotHand:

@@ -12,10 +12,11 @@ from ros_handpose.hand.anatomy import FINGER_NAMES, USUAL_LENGTH
 from ros_handpose.hand.tree import locate
 from ros_handpose.robot.following import Follower
 from ros_handpose.robot.model import RobotHand
-from ros_handpose.robot.postures import POSTURES, posture
+from ros_handpose.robot.postures import posture
 from ros_handpose.tracking.samples import Side
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#b8b8b8")  # the palm's is last
+_SHOWN = ("flat", "grasp", "pinch", "point")
 _FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -26,13 +27,13 @@ def draw_hand(hand: RobotHand, side: Side, path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: a picture's name must end in one of {', '.join(_FORMATS)}")
     figure, follower = Figure(figsize=(9, 5), dpi=90, layout="constrained"), Follower(hand, side)
-    grid = figure.subplots(2, len(POSTURES), sharex=True, sharey="row")
+    grid = figure.subplots(2, len(_SHOWN), sharex=True, sharey="row")
     toward_thumb = 1 if (hand.side or side) == "right" else -1
     views = {  # right, up and toward the eye, in the hand frame
         "palm": np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]]),
         "thumb's side": np.array([[0, 0, toward_thumb], [1, 0, 0], [0, toward_thumb, 0]]),
     }
-    for column, name in zip(grid.T, POSTURES, strict=True):
+    for column, name in zip(grid.T, _SHOWN, strict=True):
         links = hand.mechanism.links(follower.settle(posture(name, side), USUAL_LENGTH))
         column[0].set_title(name)
         for axes, view in zip(column, views.values(), strict=True):

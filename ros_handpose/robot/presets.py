@@ -13,7 +13,7 @@ from ros_handpose.options import suggestion
 from ros_handpose.resources import config_dir
 from ros_handpose.robot.overrides import Overrides
 from ros_handpose.robot.settings import RobotHandSettings
-from ros_handpose.tracking.devices import _read as read_yaml
+from ros_handpose.tracking.devices import read_yaml
 from ros_handpose.tracking.samples import SIDES, Side
 
 PRESET_VERSION = 1

@@ -6,25 +6,45 @@ from ros_handpose.arrays import Array
 from ros_handpose.contact.result import HandState
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.hand.human import human_hand
+from ros_handpose.robot.assistance import Aim, Assistance
 from ros_handpose.robot.following import Follower
+from ros_handpose.robot.jaws import find_jaws, mount
 from ros_handpose.robot.model import RobotHand
 from ros_handpose.robot.settings import RobotHandSettings
+from ros_handpose.robot.touching import Touching
 from ros_handpose.scene.snapshot import Scene
-from ros_handpose.tracking.samples import Side
+from ros_handpose.tracking.samples import Side, Status
 
 
 class Retargeting:
     def __init__(self, hand: RobotHand, side: Side, settings: RobotHandSettings) -> None:
-        self._follower = Follower(hand, side)
+        self._settings, self._follower = settings, Follower(hand, side)
+        jaws = find_jaws(hand, side)
+        self._mount = mount(hand, jaws, side)
+        self._assistance = Assistance(hand, jaws, settings.assistance)
+        self._touching = Touching(hand, settings.squeeze)
         self._started = False
 
-    def step(self, hand: HandState, scene: Scene) -> tuple[Array, Pose]:
-        """The motors, and the pose of the robot's base in the world."""
-        keypoints, length = operator_keypoints(hand), hand.intent.hand_length
-        if hand.intent.wrist.fresh or not self._started:
-            self._follower.settle(keypoints, length)
+    def step(self, hand: HandState, scene: Scene, sent: Array) -> tuple[Array, Pose]:
+        """The motors, and the robot's base in the world. `sent` is the present command."""
+        keypoints, intent = operator_keypoints(hand), hand.intent
+        if intent.wrist.fresh or not self._started:
+            sent = self._follower.settle(keypoints, intent.hand_length).copy()
+            self._assistance.restart()
+            self._touching.restart()
         self._started = True
-        return self._follower.step(keypoints, length), hand.wrist
+        motors, base = self._follower.step(keypoints, intent.hand_length), hand.wrist @ self._mount
+        if not (self._settings.contact and scene.objects):
+            self._assistance.restart()
+            return motors, base
+        aim = Aim(motors, base, scene.placed(hand.placements), hand.closing_on)
+        if self._settings.assistance:
+            aim = self._assistance.step(hand, aim, sent, self._touching.firm)
+        return self._touching.step(aim, sent, intent.wrist.elapsed)
+
+    def status(self) -> Status:
+        pick, squeezing = self._assistance.pick, self._touching.firm
+        return {"grasp": pick.phase if pick else "squeezing" if squeezing else "none"}
 
 
 def operator_keypoints(hand: HandState) -> Array:

@@ -7,7 +7,7 @@ from ros_handpose.options import setting
 
 @dataclass(frozen=True)
 class RobotHandSettings:
-    urdf: str = setting("", "A URDF or xacro file; empty for no robot hand, or one from a topic.")
+    urdf: str = setting("", "A URDF or xacro file, or `simple` for the project's own hand.")
     description_topic: str = setting(
         "", "Live, with no file: where the URDF is latched; empty is `robot_description`."
     )
@@ -34,6 +34,13 @@ class RobotHandSettings:
     )
     ramp_speed: float = setting(
         0.5, "The joints' rad/s at a ramp's start; it doubles every second.", limits=(0.01, 20.0)
+    )
+    contact: bool = setting(True, "False only follows, as if there were no scene.")
+    squeeze: float = setting(
+        0.3, "Radians by which the fingers are sent into a held object.", limits=(0.0, 1.0)
+    )
+    assistance: float = setting(
+        0.1, "Metres by which the palm may be led to a better grasp; 0 is never.", limits=(0.0, 0.3)
     )
     palm_speed: float = setting(3.0, "The palm's limit in m/s.", limits=(0.01, 20.0))
 

@@ -4,17 +4,15 @@ import math
 
 from ros_handpose.arrays import Array
 from ros_handpose.contact.result import HandState
-from ros_handpose.errors import InputError
 from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.hand.tree import forward, locate
 from ros_handpose.robot.guard import Guard
 from ros_handpose.robot.limiter import LONGEST_STEP, Limiter
-from ros_handpose.robot.model import infer_hand
+from ros_handpose.robot.model import RobotHand, load_hand
 from ros_handpose.robot.presets import preset_for
 from ros_handpose.robot.result import RobotCommand
 from ros_handpose.robot.retargeting import Retargeting
 from ros_handpose.robot.settings import RobotHandSettings
-from ros_handpose.robot.urdf import Urdf, load_urdf
 from ros_handpose.scene.snapshot import ObjectKey, Scene
 from ros_handpose.tracking.samples import GAP, SECOND, Side, Status
 
@@ -27,15 +25,11 @@ class RobotStage:
     """`engaged` starts it so, and ends every hold with a ramp, as a recording needs."""
 
     def __init__(
-        self, side: Side, settings: RobotHandSettings, engaged: bool, urdf: Urdf | None = None
+        self, side: Side, settings: RobotHandSettings, engaged: bool, hand: RobotHand | None = None
     ) -> None:
         self.side, self._settings = side, settings
         self.preset = preset_for(settings, side)
-        urdf = urdf or load_urdf(settings.urdf)
-        try:
-            self.hand = infer_hand(urdf, side, self.preset.hand)
-        except InputError as error:
-            raise InputError(f"{settings.urdf or urdf.name}: {error}") from None
+        self.hand = hand or load_hand(settings.urdf, side, self.preset.hand)
         self.guard = Guard(engaged, settings.timeout)
         self._retargeting = Retargeting(self.hand, side, settings)
         self._limiter = Limiter(self.hand, settings.acceleration, settings.smoothing)
@@ -59,7 +53,7 @@ class RobotStage:
         if self._started:
             guard.observe(wrist)
             self._hold_if_object_vanished(hand, scene)
-        motors, base = self._retargeting.step(hand, scene)
+        motors, base = self._retargeting.step(hand, scene, self.motors)
         if not self._started and guard.state != "ramping":
             self._limiter.restart(motors)
         elif wrist.fresh:
@@ -73,6 +67,7 @@ class RobotStage:
 
     def status(self) -> Status:
         rows: Status = {"hand": self.hand.mechanism.urdf.name, "state": self.guard.state}
+        rows |= self._retargeting.status()
         return rows | ({"reason": self.guard.reason} if self.guard.reason else {})
 
     def _hold_if_object_vanished(self, hand: HandState, scene: Scene) -> None:

@@ -22,7 +22,7 @@ def fit_skin(mechanism: Mechanism, fingers: list[Finger], palm: Pose) -> Skin:
     """The mechanism's base is the hand frame; `fingers` are given in the link at `palm`."""
     radius = _usual_radius(fingers)
     roots = palm.apply(np.array([finger.root for finger in fingers]))
-    rows = [(0, *sphere, PALM, False) for sphere in _palm(mechanism.surface(0)[0], roots, radius)]
+    rows = [(0, *sphere, PALM, False) for sphere in _palm(*mechanism.surface(0), roots, radius)]
     for number, finger in enumerate(fingers):
         links = [mechanism.seats[joint.child].link for joint in finger.chain.joints]
         ends = [*(mechanism.tree.origin_position[n - 1] for n in links[1:]), finger.chain.tip.local]
@@ -60,7 +60,7 @@ def _link(mechanism: Mechanism, link: int, end: Array, radius: float, last: bool
     length = float(np.linalg.norm(end))
     axis = mechanism.tree.axis[link - 1]
     across = end - axis * (end @ axis)
-    if len(surface) and not (lacking and last and (surface @ end).max() < 0.9 * length**2):
+    if len(surface) and not lacking:
         along = across if np.linalg.norm(across) > 0.5 * length else end
         return _along_surface(surface, _axes(along, axis))
     if length < radius and not last:
@@ -101,15 +101,15 @@ def _along_surface(surface: Array, axes: Array) -> list[Sphere]:
     return [section(at) for at in np.linspace(first, final, max(_count(final - first, radius), 2))]
 
 
-def _palm(surface: Array, roots: Array, radius: float) -> list[Sphere]:
+def _palm(surface: Array, lacking: bool, roots: Array, radius: float) -> list[Sphere]:
     """A grid of spheres flush with the palm's face; without shapes, a row to each finger."""
     surface = surface[surface[:, 0] > min(roots[:, 0].min() - 4 * radius, roots[1, 0] / 3)]
-    if not len(surface):
+    if lacking or not len(surface):
         heel = np.array([roots[1:, 0].mean() / 3, *roots[1:, 1:].mean(0)])
         return [(heel + t * (root - heel), 1.3 * radius) for root in roots for t in (0.3, 0.6, 0.9)]
-    low, extent = surface[:, :2].min(0), np.ptp(surface[:, :2], axis=0) + 1e-6
-    counts = np.clip(np.round(extent / (2.4 * radius)), 1, 4)
-    cells = np.floor((surface[:, :2] - low) / extent * counts) @ (counts[1], 1)
+    low, extent = surface.min(0), np.ptp(surface, axis=0) + 1e-6
+    counts = np.clip(np.round(extent / (radius * np.array([2.4, 2.4, 6.0]))), 1, 4)
+    cells = np.floor((surface - low) / extent * counts) @ (16, 4, 1)
     spheres = []
     for cell in np.unique(cells):
         points = surface[cells == cell]

@@ -29,4 +29,4 @@ def warm_up(hand: RobotHand, side: Side, settings: RobotHandSettings) -> None:
     contacts = Contacts(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0, int), np.zeros(0, int))
     state = HandState(intent, IDENTITY, joints, keypoints, contacts, None, None, {}, ball.key)
     for _ in range(12):
-        limiter.step(retargeting.step(state, Scene((ball,)))[0], _STEP)
+        limiter.step(retargeting.step(state, Scene((ball,)), limiter.position)[0], _STEP)

@@ -1,0 +1,1 @@
+"""Comparing ways to drive a robot hand, by what it lifts in simulation."""

@@ -1,0 +1,100 @@
+"""The comparison: what share of the objects that fit a hand each contender lifts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ros_handpose.learning.intent.captures import clip_paths
+from ros_handpose.learning.robot import contenders
+from ros_handpose.learning.robot.contenders import Robot, Tuning
+from ros_handpose.learning.robot.peer import hand_urdf
+from ros_handpose.learning.robot.reaches import Reach, load_reach, operator_hands
+from ros_handpose.learning.robot.trial import Trial, fits
+from ros_handpose.settings import Settings
+from ros_handpose.tracking.samples import SIDES, Side
+
+CONTENDERS = ("ours", "dex_retargeting", "closing")
+# What `tune` found for the baselines.
+TUNINGS = {"dex_retargeting": Tuning(0.0, 0.4, 0.0), "closing": Tuning(0.0, 0.4, 0.0)}
+_CHOICES = {"delay": (-0.1, 0.0, 0.1), "pause": (0.0, 0.4), "depth": (-0.01, 0.0, 0.015, 0.03)}
+
+Robots = dict[tuple[str, Side], Robot]
+
+
+def load_robots(hands: Path, names: Sequence[str], settings: Settings) -> Robots:
+    return {
+        (name, side): Robot(name, side, hand_urdf(hands, name, side), getattr(settings.robot, side))
+        for name in names
+        for side in SIDES
+    }
+
+
+def reaches(folder: Path, held_out: bool, count: int, seed: int) -> Iterator[Reach]:
+    """A seeded sample of the clips whose subject or object is left out of training; or of the rest."""
+    training = set(clip_paths([folder], "training"))
+    paths = [path for path in clip_paths([folder], "all") if (path in training) != held_out]
+    shuffled = (load_reach(paths[i]) for i in np.random.default_rng(seed).permutation(len(paths)))
+    return (reach for _, reach in zip(range(count), filter(None, shuffled), strict=False))
+
+
+def attempts(reach: Reach, robots: Robots, settings: Settings) -> dict[str, dict[str, bool]]:
+    """By hand and contender, whether the object was lifted. A hand that it doesn't fit is left out."""
+    results, operator = {}, None
+    for robot, trial in _trials(reach, robots):
+        operator = operator or operator_hands(reach, trial.rested, settings)
+        results[robot.name] = {"ours": trial.lifts(contenders.ours(robot, *operator))}
+        for name, steps in _baselines(robot, reach).items():
+            results[robot.name][name] = trial.lifts(steps(TUNINGS[name]))
+    return results
+
+
+def summary(results: Sequence[dict[str, dict[str, bool]]]) -> dict[str, float]:
+    """Flat figures: the count of reaches, and per hand those that fit and the percent lifted."""
+    fitting = Counter(hand for result in results for hand in result)
+    figures: dict[str, float] = {"reaches": len(results)}
+    for hand, count in sorted(fitting.items()):
+        figures[f"{hand}_fit"] = count
+        for name in CONTENDERS:
+            lifted = sum(result[hand][name] for result in results if hand in result)
+            figures[f"{hand}_{name}_percent"] = round(100 * lifted / count, 1)
+    return figures
+
+
+def tune(
+    sample: Sequence[Reach], robots: Robots, say: Callable[[str], object]
+) -> dict[str, Tuning]:
+    """For each baseline, the best value of each parameter in turn."""
+    cases = [
+        (trial, _baselines(robot, reach))
+        for reach in sample
+        for robot, trial in _trials(reach, robots)
+    ]
+    best = dict(TUNINGS)
+    for name in best:
+        scores: dict[Tuning, int] = {}
+        for parameter, values in _CHOICES.items():
+            for tuning in (best[name]._replace(**{parameter: value}) for value in values):
+                if tuning not in scores:
+                    scores[tuning] = sum(trial.lifts(ways[name](tuning)) for trial, ways in cases)
+                    say(f"{name} {tuning}: {scores[tuning]} of {len(cases)}")
+            best[name] = max(scores, key=scores.__getitem__)
+    return best
+
+
+def _trials(reach: Reach, robots: Robots) -> Iterator[tuple[Robot, Trial]]:
+    fitting = [
+        robot for robot in robots.values() if robot.side == reach.side and fits(robot, reach)
+    ]
+    return ((robot, Trial(robot, reach)) for robot in fitting)
+
+
+def _baselines(
+    robot: Robot, reach: Reach
+) -> dict[str, Callable[[Tuning], Iterator[contenders.Step]]]:
+    steps = contenders.retargeted(robot, reach)
+    return {
+        "dex_retargeting": lambda tuning: contenders.squeezed(robot, reach, steps, tuning),
+        "closing": lambda tuning: contenders.closing(robot, reach, tuning),
+    }

@@ -1,0 +1,36 @@
+"""One attempt at a lift, in MuJoCo."""
+
+from collections.abc import Iterable
+
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.learning.robot.contenders import Robot, Step
+from ros_handpose.learning.robot.reaches import HOLD, RATE, TABLE, Reach
+from ros_handpose.robot.simulation.world import World
+
+RISE = 0.10
+FIT = 0.85  # of the hand's widest opening
+_SETTLING = 0.6
+_ASIDE = Pose.from_quaternion((0, 0, 3))
+
+
+def fits(robot: Robot, reach: Reach) -> bool:
+    return reach.width <= FIT * robot.jaws.widths.max()
+
+
+class Trial:
+    def __init__(self, robot: Robot, reach: Reach) -> None:
+        self._frames = len(reach.wrists)
+        self.world = World(robot.hand, _ASIDE, [reach.thing, TABLE], robot.settings.squeeze)
+        self.world.advance(robot.hand.open, _ASIDE, _SETTLING)
+        self.rested = self.world.thing(0)
+
+    def lifts(self, steps: Iterable[Step]) -> bool:
+        """Whether the object stays RISE above where it stood, all through the last HOLD seconds."""
+        for frame, (motors, base) in enumerate(steps):
+            if frame == 0:
+                self.world.reset(motors, base, [self.rested, TABLE.pose])
+            self.world.advance(motors, base, 1 / RATE)
+            rise = self.world.thing(0).position[2] - self.rested.position[2]
+            if frame >= self._frames - HOLD * RATE and not RISE <= rise < 2:
+                return False
+        return True

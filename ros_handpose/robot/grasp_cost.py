@@ -1,0 +1,159 @@
+"""How good a grasp the jaws would make from one pose of the palm. Smaller is better."""
+
+from typing import NamedTuple
+
+from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.geometry.vectors import (
+    ZERO,
+    Vector,
+    add,
+    cross,
+    dot,
+    norm,
+    rotate,
+    scale,
+    store,
+    sub,
+    unit,
+    vector,
+)
+from ros_handpose.robot.jaws import Jaws
+from ros_handpose.scene.field import Field, distance_to, nearest
+
+MISSED = 30.0
+ROOM = 2.0  # steps of the jaws by which they are wider than the object as they come in
+_BACK_OFF = 0.015  # a contact should be as good this much nearer to the wrist
+_WAY_IN = 0.03
+
+
+class Task(NamedTuple):
+    field: Field
+    row: int  # of the object
+    others: Array  # rows to keep clear of
+    middle: Array  # (3,) the object's centre of mass
+    tune: Array
+
+
+class Touch(NamedTuple):
+    """Where each finger first meets the object as the jaws close."""
+
+    step: Array  # (F,) of the jaws, with a fraction; -1 if it misses
+    point: Array  # (F, 3) the sphere's centre
+    normal: Array  # (F, 3)
+
+
+@leaf_kernel
+def grasp_cost(jaws: Jaws, task: Task, position: Vector, rotation: Array, touch: Touch) -> float:
+    cost = 0.0
+    for finger in range(len(touch.step)):
+        cost += _close(jaws, task, position, rotation, finger, touch)
+    cost += _weakness(task, rotate(rotation, vector(jaws.approach)), touch)
+    _stop_idle_fingers(touch, len(jaws.widths) - 1.0)
+    return cost + _collision(jaws, task, position, rotation, touch)
+
+
+@leaf_kernel
+def _sphere(jaws: Jaws, position: Vector, rotation: Array, step: float, s: int) -> Vector:
+    low = min(int(step), len(jaws.widths) - 2)
+    wide, narrow = vector(jaws.centres[low, s]), vector(jaws.centres[low + 1, s])
+    return add(position, rotate(rotation, add(wide, scale(sub(narrow, wide), step - low))))
+
+
+@leaf_kernel
+def _close(
+    jaws: Jaws, task: Task, position: Vector, rotation: Array, finger: int, touch: Touch
+) -> float:
+    """Find a finger's first touch. A miss costs more the further it passes from the object."""
+    last, closest = len(jaws.widths) - 1.0, 1.0
+    first = last + 1
+    for s in range(len(jaws.finger) - 1, -1, -1):
+        if jaws.finger[s] != finger or not jaws.outer[s]:
+            continue
+        stride = norm(sub(vector(jaws.centres[0, s]), vector(jaws.centres[-1, s]))) / last + 1e-5
+        step = 0.0
+        while step < min(first, last):
+            centre = _sphere(jaws, position, rotation, step, s)
+            distance, outward = distance_to(task.field, task.row, centre)
+            gap = distance - jaws.radius[s]
+            closest = min(closest, gap)
+            if gap < 0.001:
+                first = step
+                store(touch.point[finger], centre)
+                store(touch.normal[finger], unit(outward))
+            step += max(gap / stride, 0.3)
+    touch.step[finger] = first if first <= last else -1.0
+    return 0.0 if first <= last else closest / 0.01 * (1.0 if finger < 3 else 0.1)
+
+
+@leaf_kernel
+def _slant(task: Task, touch: Touch, finger: int, push: Vector, approach: Vector) -> float:
+    """1 − cos of the angle between a push and the surface's normal, here and a little way back.
+
+    A surface that faces up counts for more, since the object slides out from under it.
+    """
+    here = vector(touch.normal[finger])
+    back = sub(vector(touch.point[finger]), scale(approach, _BACK_OFF))
+    there = unit(distance_to(task.field, task.row, back)[1])
+    return (
+        1.0
+        + dot(here, push)
+        + task.tune[0] * (1.0 + dot(there, push))
+        + task.tune[1] * max(here[2], 0.0) ** 2
+    )
+
+
+@leaf_kernel
+def _weakness(task: Task, approach: Vector, touch: Touch) -> float:
+    """Contacts that would slide under the squeeze, and the weight's lever about their line."""
+    total, count, opposite = 0.0, 0, ZERO
+    thumb = vector(touch.point[0])
+    for finger in range(1, len(touch.step)):
+        if touch.step[finger] >= 0:
+            opposite, count = add(opposite, vector(touch.point[finger])), count + 1
+    if count == 0 or touch.step[0] < 0:
+        return MISSED
+    opposite = scale(opposite, 1.0 / count)
+    line, spread = unit(sub(opposite, thumb)), 0.0
+    for finger in range(1, len(touch.step)):
+        if touch.step[finger] >= 0:
+            total += _slant(task, touch, finger, scale(line, -1.0), approach) / count
+            spread = max(spread, norm(sub(vector(touch.point[finger]), opposite)))
+    total += _slant(task, touch, 0, line, approach)
+    lever = cross(sub(vector(task.middle), scale(add(thumb, opposite), 0.5)), (0.0, 0.0, 1.0))
+    twist = dot(lever, line) / (0.015 + 0.6 * spread)
+    tip = norm(cross(lever, line)) / (0.01 + 0.6 * norm(sub(opposite, thumb)))
+    return min(
+        task.tune[2] * total + task.tune[3] * (twist**2 + tip**2) + task.tune[4] / count, MISSED
+    )
+
+
+@leaf_kernel
+def _stop_idle_fingers(touch: Touch, last: float) -> None:
+    """A finger that misses closes as far as the one that closes most."""
+    most = -1.0
+    for step in touch.step:
+        most = max(most, step)
+    for finger in range(len(touch.step)):
+        if touch.step[finger] < 0:
+            touch.step[finger] = -1.0 - (most if most >= 0 else last)
+
+
+@leaf_kernel
+def _collision(jaws: Jaws, task: Task, position: Vector, rotation: Array, touch: Touch) -> float:
+    """Σ (depth / σ)²: of the open hand on its way in, and of the closed one in other things."""
+    cost = 0.0
+    away = scale(rotate(rotation, vector(jaws.approach)), -_WAY_IN)
+    for s in range(len(jaws.finger)):
+        step = touch.step[max(jaws.finger[s], 0)]
+        step = step if step >= 0 else -1.0 - step
+        wide, radius = _sphere(jaws, position, rotation, max(step - ROOM, 0.0), s), jaws.radius[s]
+        gap = distance_to(task.field, task.row, wide)[0] - radius
+        if gap < _WAY_IN:
+            gap = min(gap, distance_to(task.field, task.row, add(wide, away))[0] - radius)
+        cost += (min(gap - task.tune[5], 0.0) / 0.004) ** 2
+        gap = nearest(task.field, task.others, wide)[0] - radius
+        if gap < _WAY_IN:
+            closed = _sphere(jaws, position, rotation, step, s)
+            gap = min(gap, nearest(task.field, task.others, closed)[0] - radius)
+        cost += (min(gap - 0.001, 0.0) / task.tune[6]) ** 2
+    return cost

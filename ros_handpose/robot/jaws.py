@@ -1,0 +1,121 @@
+"""A robot hand as a pair of jaws: the thumb against the fingers, from wide open to shut."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.geometry.rotations import matrix_from_rotvec
+from ros_handpose.hand.anatomy import USUAL_LENGTH
+from ros_handpose.hand.tree import locate
+from ros_handpose.robot.following import Follower
+from ros_handpose.robot.layout import sweep
+from ros_handpose.robot.model import RobotHand
+from ros_handpose.robot.postures import posture
+from ros_handpose.tracking.samples import Side
+
+STEPS = 12
+_WIDEST = 1.8  # between the pads' centres, in finger lengths
+_DEPTH = 0.72  # of the jaws' centre below the knuckles, in finger lengths
+_LEAN = 0.45  # of the fingers' last bones, inward
+_ARC = 0.55  # how far the pads draw back as they part
+_TILTS = (0.0, 0.25, 0.5, 0.75)  # radians, toward the fingers
+_LARGEST_TILT = np.radians(40)
+
+
+class Jaws(NamedTuple):
+    """STEPS poses, the widest first. Points and directions are in the hand's base."""
+
+    motors: Array  # (STEPS, M)
+    centres: Array  # (STEPS, S, 3) of the skin's spheres
+    radius: Array  # (S,)
+    finger: Array  # (S,)
+    outer: Array  # (S,) bool: on the outer half of a finger, which may touch
+    widths: Array  # (STEPS,) between the thumb's pad and the fingers'
+    centre: Array  # (3,) where they meet
+    across: Array  # (3,) from the thumb to the fingers
+    approach: Array  # (3,) out of the jaws
+    motor_finger: Array  # (M,)
+
+
+def find_jaws(hand: RobotHand, side: Side) -> Jaws:
+    """Of a few ways that the jaws could face, the one in which they open widest."""
+    follower, pads = Follower(hand, side), _pads(hand)
+    grasp, beak = (
+        locate(
+            hand.mechanism.links(follower.settle(posture(name, side), USUAL_LENGTH)), hand.spheres
+        )[pads]
+        for name in ("grasp", "beak")
+    )
+    choices = []
+    for tilt in _TILTS:
+        follower.settle(posture("beak", side), USUAL_LENGTH)
+        choices.append(_jaws(follower, _middle(beak), _pitch(-tilt) @ _across(grasp)))
+    widest = max(jaws.widths.max() for jaws in choices)
+    return next(jaws for jaws in choices if jaws.widths.max() >= widest - 0.1 * abs(widest))
+
+
+def _jaws(follower: Follower, centre: Array, across: Array) -> Jaws:
+    hand, skin, pads = follower.hand, follower.hand.skin, _pads(follower.hand)
+    approach, radius = np.cross((0, 1, 0), across), skin.radius[pads, None]
+    knuckles = hand.palm.apply(np.array([finger.points[0] for finger in hand.fingers[1:]]))
+    length = np.mean([finger.length for finger in hand.fingers[1:]])
+    short = _DEPTH * length - np.linalg.norm((centre - knuckles.mean(0))[::2])
+    places = np.tile(centre + max(short, 0) * approach, (len(pads), 1))
+    places[1:, 1] += 0.85 * (knuckles[:, 1] - knuckles[:2, 1].mean())
+    sides = np.array([-1] + [1] * len(knuckles))[:, None] * across
+    poses = []
+    for half in np.linspace(radius.mean(), _WIDEST * length / 2, STEPS):
+        pointing = approach - _LEAN * sides * (1 - 1.6 * half / length)
+        pointing /= np.linalg.norm(pointing, axis=1, keepdims=True)
+        arc = half * sides - approach * _ARC * half**2 / length
+        poses.append(follower.reach(places + arc + radius * pointing, pointing).copy())
+    motors = np.array(poses[::-1])
+    centres = sweep(hand.tree, motors, hand.spheres)
+    between = centres[:, pads[1:3]].mean(1) - centres[:, pads[0]]
+    widths = np.linalg.norm(between[:, ::2], axis=1) - 2 * radius.mean()
+    from_pad = np.linalg.norm(centres[0] - centres[0, pads][skin.finger], axis=1)
+    outer = (skin.finger >= 0) & ((from_pad < 0.45 * length) | skin.pad)
+    shape = (skin.radius, skin.finger, outer, widths, _middle(centres[-1, pads]), across, approach)
+    return Jaws(motors, centres, *shape, _motor_fingers(hand))
+
+
+def mount(hand: RobotHand, jaws: Jaws, side: Side) -> Pose:
+    """The robot's base in the operator's hand frame, such that both close on the same spot.
+
+    A gripper, whose jaws face another way than a person's, is also turned.
+    """
+    if hand.overrides.wrist is not None:
+        return Pose(-hand.palm.apply(np.array(hand.overrides.wrist)), np.eye(3))
+    human = posture("grasp", side)[[4, 8, 12]]
+    tilt = np.arctan2(*_across(human)[[2, 0]]) - np.arctan2(*jaws.across[[2, 0]])
+    rotation = _pitch(np.clip(tilt, -_LARGEST_TILT, _LARGEST_TILT) - tilt)
+    return Pose(_middle(human) - rotation @ jaws.centre, rotation)
+
+
+def _pitch(angle: float) -> Array:
+    return matrix_from_rotvec(np.array([0.0, angle, 0.0]))
+
+
+def _pads(hand: RobotHand) -> Array:
+    """Each finger's last sphere."""
+    return np.array([np.flatnonzero(hand.skin.finger == f)[-1] for f in range(len(hand.fingers))])
+
+
+def _middle(tips: Array) -> Array:
+    """Between the thumb and the first two fingers."""
+    return (tips[0] + tips[1:3].mean(0)) / 2
+
+
+def _across(tips: Array) -> Array:
+    across = (tips[1:3].mean(0) - tips[0]) * (1, 0, 1) + (1e-9, 0, 0)
+    return across / np.linalg.norm(across)
+
+
+def _motor_fingers(hand: RobotHand) -> Array:
+    """The first finger that each motor moves."""
+    chains = [finger.chain.motors for finger in hand.fingers]
+    return np.array(
+        [[name in chain for chain in chains].index(True) for name in hand.mechanism.motors]
+    )

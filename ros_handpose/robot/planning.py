@@ -1,0 +1,162 @@
+"""Where the robot's palm should be to grasp an object, as near as may be to the operator's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.geometry.vectors import (
+    add,
+    dot,
+    norm,
+    rotate,
+    scale,
+    store,
+    sub,
+    turn,
+    unit,
+    vector,
+)
+from ros_handpose.robot.grasp_cost import MISSED, Task, Touch, grasp_cost
+from ros_handpose.robot.jaws import Jaws
+
+TUNE = np.array([1.5, 1.0, 8.0, 2.0, 2.0, 0.005, 0.003, 0.04, 0.5, 4500, 150])
+_MOST_TRIALS = 300  # in one frame
+_SWITCH = 0.85  # the share of the plan's cost that a far-off rival has to get below
+_LARGEST_TURN = 1.3
+
+_RANDOM = np.random.default_rng(0)
+# Steps in metres and radians, from bold to fine.
+_MOVES = (
+    _RANDOM.normal(size=(4093, 6))
+    * np.repeat([0.012, 0.2], 3)
+    * 2 ** _RANDOM.uniform(-3, 1, (4093, 1))
+)
+
+
+class Search(NamedTuple):
+    """Poses of the jaws' centre: the plan, a rival that keeps restarting, and a trial."""
+
+    position: Array  # (3, 3)
+    rotation: Array  # (3, 3, 3)
+    cost: Array  # (3,)
+    trials: Array  # (1,) so far
+    moves: Array
+
+
+class Wanted(NamedTuple):
+    """The pose of the jaws' centre that the operator's hand suggests."""
+
+    position: Array
+    rotation: Array
+    reach: float  # the furthest that the plan may be from it
+
+
+_PLAN, _RIVAL, _TRIAL = range(3)
+
+
+class Planner:
+    """A random local search that goes on from frame to frame, at a fixed rate in time."""
+
+    def __init__(self, jaws: Jaws) -> None:
+        self._jaws, fingers = jaws, jaws.finger.max() + 1
+        self._touch = Touch(np.zeros(fingers), np.zeros((fingers, 3)), np.zeros((fingers, 3)))
+        self._search = Search(
+            np.zeros((3, 3)), np.zeros((3, 3, 3)), np.zeros(3), np.zeros(1, np.int64), _MOVES
+        )
+
+    @property
+    def base(self) -> Pose:
+        rotation = self._search.rotation[_PLAN].copy()
+        return Pose(self._search.position[_PLAN] - rotation @ self._jaws.centre, rotation)
+
+    @property
+    def feasible(self) -> bool:
+        return bool(self._search.cost[_PLAN] < MISSED)
+
+    @property
+    def steps(self) -> Array:
+        """(F,) how far each finger's jaw closes."""
+        steps = self._touch.step
+        return np.where(steps < 0, -1 - steps, steps)
+
+    def restart(self) -> None:
+        self._search.trials[0] = 0
+
+    def improve(self, task: Task, wanted: Wanted, elapsed: float) -> None:
+        first = self._search.trials[0] == 0
+        trials = _MOST_TRIALS if first else min(round(elapsed * TUNE[9]) + 1, _MOST_TRIALS)
+        _improve(self._jaws, task, wanted, self._search, self._touch, trials)
+
+
+@leaf_kernel
+def _improve(
+    jaws: Jaws, task: Task, wanted: Wanted, search: Search, touch: Touch, trials: int
+) -> None:
+    if search.trials[0] == 0:
+        _move(wanted.position, wanted.rotation, search.moves[0], 0.0, search, _PLAN)
+        _copy(search, _PLAN, _RIVAL)
+    for which in (_PLAN, _RIVAL):  # the operator and the object have moved
+        search.cost[which] = _cost(jaws, task, wanted, search, which, touch)
+    for _ in range(trials):
+        search.trials[0] += 1
+        count, move = search.trials[0], search.moves[search.trials[0] % len(search.moves)]
+        if count % int(task.tune[10]) == 0:
+            if search.cost[_RIVAL] < _SWITCH * search.cost[_PLAN]:
+                _copy(search, _RIVAL, _PLAN)
+            _move(
+                wanted.position,
+                wanted.rotation,
+                move,
+                1.0 / norm(vector(move[3:])) * 0.6,
+                search,
+                _RIVAL,
+            )
+            search.cost[_RIVAL] = _cost(jaws, task, wanted, search, _RIVAL, touch)
+            continue
+        which = _PLAN if count % 4 == 0 else _RIVAL
+        _move(search.position[which], search.rotation[which], move, 1.0, search, _TRIAL)
+        search.cost[_TRIAL] = _cost(jaws, task, wanted, search, _TRIAL, touch)
+        if search.cost[_TRIAL] < search.cost[which]:
+            _copy(search, _TRIAL, which)
+    _cost(jaws, task, wanted, search, _PLAN, touch)
+
+
+@leaf_kernel
+def _cost(
+    jaws: Jaws, task: Task, wanted: Wanted, search: Search, which: int, touch: Touch
+) -> float:
+    """The grasp's own cost, plus (shift / σ)² + (turn / σ)² from the operator's pose."""
+    position, rotation = vector(search.position[which]), search.rotation[which]
+    shift, turned = norm(sub(position, vector(wanted.position))), 3.0
+    for row in range(3):  # 3 − trace is about the angle squared
+        turned -= dot(vector(rotation[row]), vector(wanted.rotation[row]))
+    cost = (shift / task.tune[7]) ** 2 + turned / task.tune[8] ** 2
+    cost += (max(shift - wanted.reach, 0.0) / 0.002) ** 2 + 1e3 * max(
+        turned - _LARGEST_TURN**2, 0.0
+    )
+    base = sub(position, rotate(rotation, vector(jaws.centre)))
+    return cost + grasp_cost(jaws, task, base, rotation, touch)
+
+
+@leaf_kernel
+def _move(
+    position: Array, rotation: Array, move: Array, size: float, search: Search, to: int
+) -> None:
+    """`move` is in the hand's own axes, so that the world's heading changes nothing."""
+    store(search.position[to], add(vector(position), scale(rotate(rotation, vector(move)), size)))
+    axis, angle = unit(vector(move[3:])), size * norm(vector(move[3:]))
+    for row in range(3):
+        store(
+            search.rotation[to, row],
+            turn(vector(rotation[row]), axis, np.cos(angle), np.sin(angle)),
+        )
+
+
+@leaf_kernel
+def _copy(search: Search, source: int, target: int) -> None:
+    store(search.position[target], vector(search.position[source]))
+    search.cost[target] = search.cost[source]
+    for row in range(3):
+        store(search.rotation[target, row], vector(search.rotation[source, row]))

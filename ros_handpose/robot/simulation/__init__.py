@@ -1,0 +1,1 @@
+"""A robot hand in MuJoCo, which stands in for the hardware."""

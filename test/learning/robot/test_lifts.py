@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("mujoco")
+
+from ros_handpose.learning.intent.captures import VALIDATION_OBJECTS, VALIDATION_SUBJECTS
+from ros_handpose.learning.robot import contenders, lifts
+from ros_handpose.learning.robot.reaches import load_reach, operator_hands
+from ros_handpose.learning.robot.trial import Trial
+from ros_handpose.settings import Settings
+
+
+def test_the_sample_is_left_out_of_training(shared):
+    for held_out in (True, False):
+        names = [reach.name for reach in lifts.reaches(shared / "data/hand/dexycb", held_out, 2, 0)]
+        left_out = [
+            any(word in name for word in VALIDATION_OBJECTS + VALIDATION_SUBJECTS) for name in names
+        ]
+        assert left_out == [held_out] * 2
+
+
+def test_a_real_reach_lifts_a_can_and_an_open_hand_does_not(shared):
+    paths = sorted((shared / "data/hand/dexycb/clips").glob("subject-01*tomato_soup_can.npz"))
+    reach, settings = next(filter(None, map(load_reach, paths))), Settings()
+    robot = lifts.load_robots(shared / "data/robot_hands", ["allegro"], settings)[
+        "allegro", reach.side
+    ]
+    trial = Trial(robot, reach)
+    steps = list(contenders.ours(robot, *operator_hands(reach, trial.rested, settings)))
+    assert trial.lifts(steps)
+    assert not trial.lifts((robot.hand.open, base) for _, base in steps)
+
+
+def test_the_peers_tips_reach_the_persons(shared):
+    pytest.importorskip("dex_retargeting")
+    from ros_handpose.hand.tree import locate
+
+    reach = next(lifts.reaches(shared / "data/hand/dexycb", False, 1, 0))
+    robot = lifts.load_robots(shared / "data/robot_hands", ["shadow"], Settings())[
+        "shadow", reach.side
+    ]
+    motors, base = contenders.retargeted(robot, reach)[reach.grasped]
+    tips = base.apply(locate(robot.hand.mechanism.links(motors), robot.hand.tips))
+    assert np.linalg.norm(tips - reach.keypoints[reach.grasped, 4::4], axis=1).mean() < 0.015
+
+
+def test_the_summary_counts_only_objects_that_fit():
+    won, lost = (dict.fromkeys(lifts.CONTENDERS, value) for value in (True, False))
+    figures = lifts.summary([{"a": won, "b": won}, {"a": lost | {"ours": True}}, {}])
+    assert (figures["reaches"], figures["a_fit"], figures["b_fit"]) == (3, 2, 1)
+    assert (figures["a_ours_percent"], figures["a_closing_percent"]) == (100, 50)

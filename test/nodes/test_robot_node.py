@@ -1,0 +1,127 @@
+"""The robot node over real DDS, with the simulator's node as its hardware."""
+
+import numpy as np
+import pytest
+from support.live import live_nodes
+from support.robots import SIMPLE, operator
+
+from ros_handpose.geometry.pose import Pose
+from ros_handpose.messages import codec, topics, types, wire
+from ros_handpose.messages.clouds import cloud_points
+from ros_handpose.messages.topics import Topic
+from ros_handpose.nodes.channels import HAND
+
+PRESET = """
+version: 1
+driver:
+  topic: hand/commands
+  type: JointTrajectory
+  rate: 50
+  state_topic: hand/state
+  joints:
+    - {joint: index.2, name: knuckle, scale: -2, offset: 1}
+    - thumb.1
+"""
+WRIST = Pose.from_quaternion((0.3, 0, 1.2))
+
+
+class Desk:
+    def __init__(self, probe):
+        self.probe, self.posture = probe, "flat"
+        self.states = probe.listen(topics.ROBOT_STATE["right"])
+        self.shown = probe.listen(topics.ROBOT_JOINT_STATES["right"])
+        self._engage = probe.port.client("std_srvs/srv/SetBool", "handpose/right/robot/engage")
+        self._reset = probe.port.client("std_srvs/srv/Trigger", "handpose/right/robot/reset")
+
+    def pose(self):
+        hand = operator(self.posture, self.probe.port.now() / 1e9 - 1, 0.02, WRIST)
+        self.probe.send(HAND["right"].topic, codec.encode(HAND["right"].kind, hand))
+
+    def reach(self, state, meanwhile=None):
+        self.probe.until(
+            lambda: self.states and self.states[-1].data == state, meanwhile or self.pose
+        )
+
+    def ask(self, engage=True):
+        future = self._engage(data=True) if engage else self._reset()
+        self.probe.until(future.done, self.pose)
+        return future.result()
+
+
+def test_a_simulated_hand_is_engaged_follows_holds_and_stops(tmp_path):
+    pytest.importorskip("mujoco")
+    (tmp_path / "own.yaml").write_text(PRESET)
+    values = {"urdf": "simple", "preset": tmp_path / "own.yaml", "stop_button": 1, "timeout": 1.5}
+    with live_nodes(["robot", "sim"], {f"robot.right.{k}": v for k, v in values.items()}) as probe:
+        desk = Desk(probe)
+        sent = probe.listen(Topic("hand/commands", "trajectory_msgs/msg/JointTrajectory"))
+        measured = probe.listen(Topic("hand/state", topics.JOINT_STATE))
+        clouds = probe.listen(topics.SCENE_POINTS)
+        palms = [
+            probe.listen(t)
+            for t in (topics.ROBOT_PALM_POSE["right"], Topic("sim/palm_pose", topics.POSE))
+        ]
+        desk.posture = "pinch"
+        probe.settle(["robot", "sim"])
+        probe.until(lambda: len(desk.shown) > 10 and measured and clouds and all(palms), desk.pose)
+        assert (desk.states[-1].data, sent) == ("disengaged", [])
+        assert len(cloud_points(clouds[-1])) > 3000
+
+        assert desk.ask().success
+        desk.reach("engaged")
+        bent = dict(zip(desk.shown[-1].name, desk.shown[-1].position, strict=True))["index_knuckle"]
+        assert bent > 0.4
+        assert sent[0].joint_names == ["knuckle", "thumb_swing"]
+        assert sent[0].points[0].positions[0] == pytest.approx(1, abs=0.05)
+        probe.until(lambda: abs(measured[-1].position[0] - (1 - 2 * bent)) < 0.1, desk.pose)
+        wanted, reached = (np.array(types.pose_numbers(heard[-1].pose)[0]) for heard in palms)
+        assert reached == pytest.approx(wanted, abs=0.002)
+
+        desk.reach("holding", lambda: None)
+        desk.posture, count = "flat", len(sent)
+        probe.until(lambda: len(sent) > count + 25, desk.pose)
+        assert sent[-1].points[0].positions[0] == pytest.approx(1 - 2 * bent, abs=0.1)
+
+        joy = types.message(
+            "sensor_msgs/Joy",
+            header=types.header(0, ""),
+            axes=np.zeros(0, "f4"),
+            buttons=np.array([0, 1], "i4"),
+        )
+        desk.reach("stopped", lambda: probe.send(topics.JOY["right"], joy))
+        probe.wait(0.3, desk.pose)
+        count, refusal = len(sent), desk.ask()
+        assert (refusal.success, "reset" in refusal.message) == (False, True)
+        assert desk.ask(engage=False).message == "disengaged"
+        assert len(sent) == count
+
+
+def test_a_hand_is_taken_from_robot_description_and_engaged_by_a_button():
+    values = {
+        "robot.right.engage_button": 0,
+        "robot.right.blind_start": True,
+        "robot.right.timeout": 5,
+    }
+    with live_nodes(["robot"], values) as probe:
+        desk, left = Desk(probe), probe.listen(topics.ROBOT_STATE["left"])
+        sent = probe.listen(Topic("handpose/right/robot/command", topics.JOINT_STATE))
+        probe.send(Topic("robot_description", topics.STRING, True), wire.string_bytes(SIMPLE))
+        probe.until(lambda: desk.shown, desk.pose)
+
+        def press(down):
+            buttons = np.array([down], "i4")
+            joy = types.message(
+                "sensor_msgs/Joy",
+                header=types.header(0, ""),
+                axes=np.zeros(0, "f4"),
+                buttons=buttons,
+            )
+            probe.send(topics.JOY["right"], joy)
+            desk.pose()
+
+        probe.settle(["robot"])
+        probe.wait(0.3, lambda: press(1))
+        assert not sent  # a button that is down from the start is no press
+        probe.wait(0.3, lambda: press(0))
+        probe.until(lambda: sent, lambda: press(1))
+        assert (len(sent[0].name), left) == (16, [])
