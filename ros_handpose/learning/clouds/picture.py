@@ -10,7 +10,6 @@ from scipy.spatial import cKDTree
 from ros_handpose.arrays import Array
 from ros_handpose.files import written_whole
 from ros_handpose.geometry.pose import IDENTITY, Pose
-from ros_handpose.hand.human import human_hand
 from ros_handpose.learning.clouds.reaches import Reach
 from ros_handpose.scene.cloud import Cloud
 from ros_handpose.scene.clouds.rendering import FIELD_OF_VIEW, looking_at, rendered
@@ -28,7 +27,7 @@ def draw_reaches(reaches: list[tuple[str, Cloud, Reach]], path: Path) -> None:
     figure = Figure((2.2 * len(reaches), 4.9), dpi=100, layout="constrained")
     columns = figure.subplots(2, len(reaches), squeeze=False).T
     for (name, cloud, reach), column in zip(reaches, columns, strict=True):
-        column[0].set_title(f"{name[:18]}, {reach.key[1]}", fontsize=9)
+        column[0].set_title(f"{name[:20]}: {reach.item.key[1]}", fontsize=9)
         place = reach.hand.keypoints[[4, 8, 12, 9]].mean(0)
         toward = (cloud.pose.position - place) * (1, 1, 0)
         toward /= np.linalg.norm(toward)
@@ -36,7 +35,7 @@ def draw_reaches(reaches: list[tuple[str, Cloud, Reach]], path: Path) -> None:
             camera = looking_at(place + 0.22 * side * toward + (0, 0, 0.24), place)
             _draw(axes, cloud, reach, camera)
     figure.supxlabel(
-        "Above: from the camera's side. Below: from behind. Blue: seen. Green: guessed. Red: contacts.",
+        "Above, the camera's side; below, the back. Blue: seen. Green: guessed. Red: contacts.",
         fontsize=9,
     )
     with written_whole(path) as draft:
@@ -49,7 +48,12 @@ def _draw(axes: Any, cloud: Cloud, reach: Reach, camera: Pose) -> None:
     hit = np.isfinite(hits[:, 0])
     _, normals, rows = query(pack(scene), hits[hit])
     real = cloud.pose.apply(cloud.points[np.isfinite(cloud.points).all(1)])
-    seen = np.isfinite(cKDTree(real).query(hits[hit], distance_upper_bound=SEEN)[0])
+    hits, row = hits[hit], scene.index(reach.item.key)
+    # The wrist has moved the held object a little.
+    hits[rows == row] = (reach.item.pose @ scene.objects[row].pose.inverse()).apply(
+        hits[rows == row]
+    )
+    seen = np.isfinite(cKDTree(real, balanced_tree=False).query(hits, distance_upper_bound=SEEN)[0])
     colours = np.where(seen[:, None], COLOURS["seen"], COLOURS["guessed"])
     colours[np.array([item.static for item in scene.objects])[rows]] = COLOURS["table"]
     colours[rows >= len(reach.scene.objects)] = COLOURS["hand"]
@@ -68,7 +72,7 @@ def _pixels(camera: Pose, points: Array) -> Array:
 
 def _hand(reach: Reach) -> tuple[SceneObject, ...]:
     """Beads along the bones."""
-    points, length = reach.hand.keypoints, human_hand("right").length
+    points, length = reach.hand.keypoints, reach.hand.intent.hand_length
     beads = []
     for finger in points[1:].reshape(5, 4, 3):
         tip = finger[3] + (finger[2] - finger[3]) * 0.28

@@ -12,7 +12,7 @@ from ros_handpose.learning.intent.episodes import ease
 from ros_handpose.pipeline import Pipeline
 from ros_handpose.scene.cloud import Cloud
 from ros_handpose.scene.clouds.completion import RESTING_GAP
-from ros_handpose.scene.snapshot import ObjectKey, Scene, SceneObject
+from ros_handpose.scene.snapshot import Scene, SceneObject
 from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SECOND
 
@@ -22,14 +22,18 @@ LIFT = 0.1
 NEAR_THE_MIDDLE, LEAST_HEIGHT = 0.45, 0.06
 # A right hand that takes a can from the side, as people do in DexYCB's training clips.
 UP_IN_HAND = np.array([-0.05, 0.93, 0.35]) / np.linalg.norm([-0.05, 0.93, 0.35])
-OBJECT_IN_HAND, BELOW_TOP, PALM_DEPTH = np.array([0.115, 0.01, -0.058]), 0.06, 0.018
+OBJECT_IN_HAND, PALM_DEPTH = np.array([0.115, 0.01, -0.058]), 0.018
+GRIP_HEIGHT, LOWEST_GRIP = 0.55, 0.07  # a share of the object's height, and metres
+HEADINGS = np.radians(np.arange(-120, 121, 10))  # from the camera's line of sight
+# From the heading, the directions that the hand wraps: from beyond the fingertips to the thumb.
+WRAPPED = np.radians(np.arange(0, -226, -15))
+PALM = 6
 START_IN_HAND = np.array([-0.22, 0.06, 0.12])
 
 
 @dataclass(frozen=True)
 class Reach:
-    key: ObjectKey
-    size: Array  # (3,) of the object
+    item: SceneObject  # where the cloud shows it
     scene: Scene  # when the hand has closed
     hand: HandState
     fingers: int  # that touch the object, the thumb included
@@ -38,7 +42,7 @@ class Reach:
 
     @property
     def opposed(self) -> bool:
-        return self.hand.held == self.key and self.opposition > 120
+        return self.hand.held == self.item.key and self.opposition > 120
 
 
 def reaches(cloud: Cloud, settings: Settings, trigger: bool = False) -> list[Reach]:
@@ -73,26 +77,25 @@ def _reach(pipeline: Pipeline, cloud: Cloud, item: SceneObject, trigger: bool) -
         states.append((hand, pipeline.scene_at(stamp)))
     (closed, scene), (last, _) = states[closed_at], states[-1]
     rise = (last.object_pose or item.pose).position[2] - item.pose.position[2]
-    size = np.ptp(item.shape.points, axis=0)
-    return Reach(item.key, size, scene, closed, *_grip(closed), float(rise))
+    return Reach(item, scene, closed, *_grip(closed), float(rise))
 
 
 def _grasping_wrist(item: SceneObject, camera: Array) -> Pose:
-    """Of the headings that leave the arm on the camera's side, the one with the narrowest grip."""
+    """From the side, a little above the middle, and where the hand has least to go around."""
     points = item.pose.apply(item.shape.points)
-    height = max(points[:, 2].max() - BELOW_TOP, LEAST_HEIGHT + 0.01)
+    height = max(GRIP_HEIGHT * points[:, 2].max(), LOWEST_GRIP)
     band = points[np.abs(points[:, 2] - height) < 0.04, :2]
-    middle = np.median(band, axis=0) / 2 + (band.min(0) + band.max(0)) / 4
-    away = np.arctan2(*(middle - camera[:2])[::-1])
-    turns = away + np.radians(np.arange(-30, 61, 10))
-    # The thumb and the fingers close along a line that is turned 60° from the hand's x.
-    across = np.c_[np.cos(turns - 1.05), np.sin(turns - 1.05)] @ band.T
-    turn = turns[np.ptp(across, axis=1).argmin()]
-    ahead = np.array([np.cos(turn), np.sin(turn), 0.0])
+    middle = np.quantile(band, (0.1, 0.9), axis=0).mean(0)
+    turns = np.arctan2(*(middle - camera[:2])[::-1]) + HEADINGS
+    around = turns[:, None] + WRAPPED
+    extents = np.quantile(
+        np.stack([np.cos(around), np.sin(around)], -1) @ (band - middle).T, 0.99, -1
+    )
+    best = extents.mean(1).argmin()
+    ahead = np.array([np.cos(turns[best]), np.sin(turns[best]), 0.0])
     forward = np.eye(3)[0] - UP_IN_HAND[0] * UP_IN_HAND
     rotation = _axes(ahead, np.eye(3)[2]) @ _axes(forward / np.linalg.norm(forward), UP_IN_HAND).T
-    half = np.quantile((band - middle) @ (ahead[1], -ahead[0]), 0.95)
-    in_hand = np.minimum(OBJECT_IN_HAND, (np.inf, np.inf, -half - PALM_DEPTH))
+    in_hand = np.minimum(OBJECT_IN_HAND, (np.inf, np.inf, -extents[best, PALM] - PALM_DEPTH))
     return Pose(np.append(middle, height) - rotation @ in_hand, rotation)
 
 

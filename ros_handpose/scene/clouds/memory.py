@@ -52,7 +52,7 @@ class Memory:
                 track.see(frame.stamp, track.pose, frame.hands, self._held(track))
                 frame.give(track, rows)
         for track in [track for track in self.tracks if track not in frame.owned]:
-            # A camera that is new to it sees the guessed side, and would take its errors for motion.
+            # A new camera sees the guessed side, and would take its errors for motion.
             if track.fixed or (frame.source not in track.usual and not track.moved_at):
                 pose = track.pose if len(frame.rows_of(track)) > len(track.probes) / 4 else None
             else:

@@ -17,7 +17,7 @@ CAMERA = looking_at(np.array([-0.6, 0.05, 0.55]), np.zeros(3))
 
 
 def table_top(lift: float = 0.0) -> Scene:
-    """The table, a wall, a carton that is `lift` above the table, a can, a ball and a lying tube."""
+    """The table, a wall, a carton that is raised by `lift`, a can, a ball and a lying tube."""
     at = Pose.from_quaternion
     fixed = [(box(0.8, 1.2, 0.04), at((0, 0, -0.02))), (box(0.1, 3.0, 3.0), at((0.55, 0, 0)))]
     loose = [

@@ -32,6 +32,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _reaches(args: argparse.Namespace) -> None:
+    import numpy as np
+
     from ros_handpose.bags.first_cloud import first_cloud
     from ros_handpose.learning.clouds.reaches import reaches
 
@@ -44,9 +46,11 @@ def _reaches(args: argparse.Namespace) -> None:
         if not (found := reaches(cloud, settings, args.trigger)):
             raise InputError(f"{name} shows no object that stands near the middle of its table")
         for reach in found:
-            size = "×".join(f"{100 * extent:.0f}" for extent in reach.size)
+            size = "×".join(
+                f"{100 * extent:.0f}" for extent in np.ptp(reach.item.shape.points, axis=0)
+            )
             print(
-                f"{name[:33]:34}{reach.key[1]:<8}{size:14}{reach.fingers:<9}"
+                f"{name[:33]:34}{reach.item.key[1]:<8}{size:14}{reach.fingers:<9}"
                 f"{reach.opposition:3.0f}°{'':8}{100 * reach.lifted:<13.1f}"
                 + ("yes" if reach.opposed else "no")
             )

@@ -1,0 +1,19 @@
+import pytest
+
+from ros_handpose.bags.first_cloud import first_cloud
+from ros_handpose.learning.clouds.reaches import LIFT, reaches
+from ros_handpose.learning.clouds.surfaces import surface_errors
+from ros_handpose.settings import Settings
+
+
+def test_a_reach_into_a_real_cloud_takes_the_can_and_lifts_it(shared):
+    cloud = first_cloud(shared / "data/real/bag_moveit/converted_mcap")
+    (reach,) = reaches(cloud, Settings())
+    assert reach.opposed and reach.lifted == pytest.approx(LIFT, abs=0.02)
+
+
+def test_completion_finds_the_surface_under_captured_fingers(shared):
+    clips = sorted(shared.glob("data/hand/dexycb/clips/subject-09_*_008_pudding_box.npz"))[:2]
+    errors = list(surface_errors(clips))
+    assert len(errors) == 2
+    assert all(error.completed < min(0.003, error.seen_only) for error in errors)
