@@ -21,7 +21,7 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: Function) -> Function:
     """Compile a function on first use, and cache it on disk."""
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    return _compiled(function)
 
 
 def leaf_kernel(function: Function) -> Function:
@@ -30,12 +30,12 @@ def leaf_kernel(function: Function) -> Function:
     It skips reference counting, which otherwise costs more than the arithmetic in small
     functions that take tuples of arrays.
     """
-    return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))
+    return _compiled(function, _nrt=False)
 
 
 def inline_kernel(function: Function) -> Function:
     """A leaf kernel that is merged into its callers: passing a tuple of arrays takes 100 ns."""
-    return cast(Function, numba.njit(**_OPTIONS, _nrt=False, forceinline=True)(function))
+    return _compiled(function, _nrt=False, forceinline=True)
 
 
 def inner_kernel(function: Function) -> Function:
@@ -43,5 +43,8 @@ def inner_kernel(function: Function) -> Function:
 
     It gets no wrapper for Python, which is the slowest part to compile.
     """
-    options = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    return _compiled(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))

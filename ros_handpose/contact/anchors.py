@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ros_handpose.arrays import Array, inner_kernel, kernel
+from ros_handpose.contact.result import RESTING, SLIDING, STICKING
+from ros_handpose.contact.rig import WRIST_MOTORS, Layout
 from ros_handpose.contact.survey import Survey
 from ros_handpose.geometry.vectors import (
     ZERO,
@@ -19,19 +21,20 @@ from ros_handpose.geometry.vectors import (
     unrotate,
     vector,
 )
-from ros_handpose.hand.skin import Skin
+from ros_handpose.hand.skin import PALM, Skin
 from ros_handpose.hand.tree import Links, point_on
 
 # A contact forms at one gap and ends at a wider one, so that it doesn't flicker.
 TOUCH_GAP = 0.0012
 PART_GAP = 0.004
+PAD_GIVE, FLESH_GIVE = 0.002, 0.003  # how far skin stretches before it slides
 
 
 class Anchors(NamedTuple):
     """One row for each of P patches."""
 
     active: Array  # (P,) bool
-    sphere: Array  # (P,)
+    state: Array  # (P,) one that isn't STICKING only drags
     link: Array  # (P,)
     local: Array  # (P, 3) the point of the skin, in its link
     point: Array  # (P, 3) where it belongs, in the object
@@ -40,15 +43,16 @@ class Anchors(NamedTuple):
 
 
 def no_anchors(patches: int) -> Anchors:
-    whole, vectors, numbers = np.zeros(patches, np.int64), np.zeros((patches, 3)), np.zeros(patches)
-    return Anchors(whole > 0, whole, whole.copy(), vectors, vectors.copy(), numbers, numbers.copy())
+    links, vectors, numbers = np.zeros(patches, np.int64), np.zeros((patches, 3)), np.zeros(patches)
+    states = np.full(patches, STICKING)
+    return Anchors(links > 0, states, links, vectors, vectors.copy(), numbers, numbers.copy())
 
 
 @kernel
 def roll(
     anchors: Anchors,
-    allowed: Array,
-    give: Array,
+    layout: Layout,
+    lifted: Array,
     found: Survey,
     skin: Skin,
     links: Links,
@@ -58,23 +62,23 @@ def roll(
     """Form, roll and end contacts on the object at `position` and `rotation`, after a solve.
 
     A pad rolls: its contact passes to the skin that is now nearest, and to the surface beneath
-    it, and keeps its strain. Strain beyond the patch's `give` has slid, and is forgotten.
+    it, and keeps its strain. Strain beyond what the skin can give has slid, and is forgotten.
     """
-    for p in range(len(allowed)):
+    for p, finger in enumerate(layout.finger):
         was_active, normal = anchors.active[p], vector(found.normal[p])
-        anchors.active[p] = allowed[p] and found.gap[p] < (PART_GAP if was_active else TOUCH_GAP)
+        near = found.gap[p] < (PART_GAP if was_active else TOUCH_GAP)
+        anchors.active[p] = near and (finger == PALM or not lifted[finger])
         kept, anchors.strain[p] = ZERO, 0.0
         if was_active and anchors.active[p]:
             miss = _miss(anchors, p, links, position, rotation)
             along = sub(miss, scale(normal, dot(miss, normal)))
-            kept = _at_most(along, give[p])
+            kept = _at_most(along, _give(layout, p) * (anchors.state[p] == STICKING))
             anchors.strain[p] = norm(along)
             anchors.slipped[p] += norm(sub(along, kept))
         else:
             anchors.slipped[p] = 0.0
         sphere = found.sphere[p]
-        link = skin.link[sphere]
-        anchors.sphere[p], anchors.link[p] = sphere, link
+        anchors.link[p] = link = skin.link[sphere]
         inward = unrotate(links.rotation[link], scale(normal, -skin.radius[sphere]))
         store(anchors.local[p], add(vector(skin.local[sphere]), inward))
         place = sub(sub(vector(found.surface[p]), kept), vector(position))
@@ -89,6 +93,32 @@ def misses(anchors: Anchors, links: Links, position: Array, rotation: Array) -> 
         if anchors.active[p]:
             lengths[p] = norm(_miss(anchors, p, links, position, rotation))
     return lengths
+
+
+@kernel
+def listed(
+    anchors: Anchors, layout: Layout, found: Survey, sphere_links: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Points, normals, links and states: of the anchors, and wherever else the hand rests."""
+    size, count = len(found.gap), 0
+    points, normals = np.empty((size, 3)), np.empty((size, 3))
+    links, states = np.empty(size, np.int64), np.empty(size, np.int64)
+    for p in range(size):
+        if anchors.active[p] or found.gap[p] < TOUCH_GAP:
+            store(points[count], vector(found.surface[p]))
+            store(normals[count], vector(found.normal[p]))
+            links[count] = sphere_links[found.sphere[p]] - WRIST_MOTORS
+            dragged = anchors.state[p] == STICKING and anchors.strain[p] > _give(layout, p)
+            states[count] = (
+                (SLIDING if dragged else anchors.state[p]) if anchors.active[p] else RESTING
+            )
+            count += 1
+    return points[:count], normals[:count], links[:count], states[:count]
+
+
+@inner_kernel
+def _give(layout: Layout, p: int) -> float:
+    return PAD_GIVE if layout.is_pad[p] else FLESH_GIVE
 
 
 @inner_kernel

@@ -19,6 +19,7 @@ from ros_handpose.hand.tree import Tree
 TOLERANCE = 0.01  # of the cost that a step promises to save
 RESTART_AFTER = 4  # updates; by then other spheres touch, and a new Hessian is worth more
 LARGEST_STEP = 0.08  # of a motor's range, so that no finger jumps through a thin wall
+_NEGLIGIBLE = 1e-7
 _SUFFICIENT_DECREASE = 1e-4
 _MOST_BACKTRACKS = 8
 
@@ -55,7 +56,8 @@ def solve(problem: Problem, start: Array, most_iterations: int) -> Solution:
             factor_in_place(factor)
         _descent(factor, memory, updates, gradient, descent)
         slope = _inner(gradient, descent)
-        if -0.5 * slope < TOLERANCE:
+        # The first step is taken however small, or slow motion would come in little jumps.
+        if -0.5 * slope < (TOLERANCE if iterations else _NEGLIGIBLE):
             converged = True
             break
         iterations += 1

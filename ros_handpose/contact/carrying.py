@@ -66,7 +66,7 @@ class Carrying:
     def _regrip(self, key: ObjectKey, pose: Pose) -> None:
         for hold in self._holds.values():
             if hold.key == key:
-                hold.in_wrist = hold.wrist.inverse() @ pose
+                hold.in_wrist = pose.relative_to(hold.wrist)
 
     def _place(self, side: Side, item: SceneObject, pose: Pose, follows_source: bool) -> None:
         in_wrist = self._holds[side].in_wrist

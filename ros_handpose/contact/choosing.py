@@ -8,7 +8,7 @@ from ros_handpose.intent.result import Intent
 from ros_handpose.scene.field import Field, within
 from ros_handpose.scene.snapshot import ObjectKey, Scene
 
-CLOSE_ABOVE, OPEN_BELOW = 0.4, 0.2  # the intent's probability of holding
+CLOSE_ABOVE, OPEN_BELOW = 0.7, 0.2  # the intent's probability of holding
 OPEN_AFTER = 0.06  # seconds
 TARGET_BONUS = 0.01  # the intent's target counts as this much nearer
 
@@ -34,7 +34,9 @@ def object_at_hand(
         return None
     for row in within(field, tuple(last.wrist.position), rig.reach):
         if not field.static[row]:
-            pads = survey(rig.skin, rig.patch, last.links, field, np.array([row])).gap[grasp.pads]
+            pads = survey(rig.skin, rig.layout.patch, last.links, field, np.array([row])).gap[
+                grasp.pads
+            ]
             if pads.min() < grasp.leading_range:
                 key = scene.objects[row].key
                 spans[key] = pads[0] + pads[1:].min() - TARGET_BONUS * (key == target)

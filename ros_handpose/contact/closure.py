@@ -5,7 +5,11 @@ from scipy.optimize import nnls
 
 from ros_handpose.arrays import Array, kernel
 from ros_handpose.geometry.vectors import add, cross, scale, store, sub, turn, unit, vector
+from ros_handpose.hand.skin import Skin
+from ros_handpose.hand.tree import Links, point_on
+from ros_handpose.scene.field import Field, distance_to
 
+PRESSING_GAP = 0.002
 CONE_EDGES = 6
 LEVER = 0.05  # moments count as forces at this arm
 IMBALANCE = 0.06  # of the squeeze, which soft pads make up for
@@ -14,15 +18,28 @@ SAFE_SHARE = 0.7  # of the friction, within which a hand keeps when it can choos
 _BALANCED = np.array([0, 0, 0, 0, 0, 0, 1.0])
 
 
-def could_hold(points: Array, normals: Array, friction: float) -> bool:
-    """Whether the contacts can squeeze. A squeeze can be made as strong as any weight demands."""
-    return imbalance(points, normals, friction) < IMBALANCE
+@kernel
+def footprint(
+    skin: Skin, patch: Array, chosen: Array, links: Links, field: Field, row: int
+) -> tuple[Array, Array]:
+    """Points and normals at which the chosen patches press on an object: a flat pad has several."""
+    points, normals, count = np.empty((len(patch), 3)), np.empty((len(patch), 3)), 0
+    for s in range(len(patch)):
+        if chosen[patch[s]]:
+            centre = point_on(links, skin.link[s], vector(skin.local[s]))
+            distance, outward = distance_to(field, row, centre)
+            if distance - skin.radius[s] < PRESSING_GAP:
+                store(normals[count], unit(outward))
+                store(points[count], sub(centre, scale(unit(outward), distance)))
+                count += 1
+    return points[:count], normals[:count]
 
 
 def imbalance(points: Array, normals: Array, friction: float) -> float:
     """How far forces inside the friction cones are from cancelling out, at best.
 
-    By non-negative least squares on the cones' edges, with their shares summing to one.
+    Below IMBALANCE they can squeeze, as hard as any weight demands. It is found by
+    non-negative least squares on the cones' edges, with their shares summing to one.
     """
     if len(points) < 2:
         return 1.0

@@ -13,7 +13,7 @@ from ros_handpose.contact.grasp import Grasp
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.geometry.vectors import dot, norm, scale, store, sub, unit, vector
 from ros_handpose.hand.anatomy import FINGERS
-from ros_handpose.hand.tree import Points, locate
+from ros_handpose.hand.tree import locate
 from ros_handpose.tracking.samples import Side
 
 MOTION_WINDOW = 0.1  # seconds over which the object's motion in the hand is measured
@@ -51,7 +51,7 @@ class PadObserver:
         touching: Array,
     ) -> Pads:
         """Poses, centres and normals are in the world."""
-        now = wrist.inverse() @ item
+        now = item.relative_to(wrist)
         self._lagging = (self._lagging or now).toward(now, elapsed / (MOTION_WINDOW + elapsed))
         local = wrist.unapply(centres)
         velocity = (local - self._lagging.apply(now.unapply(local))) / MOTION_WINDOW
@@ -62,9 +62,9 @@ class PadObserver:
 
     def observe_grasp(self, grasp: Grasp, elapsed: float) -> Pads:
         """As the last accepted frame left them."""
-        posed, found, skin = grasp.last, grasp.on_object, grasp.rig.skin
+        posed, found = grasp.last, grasp.on_object
         assert posed is not None and found is not None
-        centres = locate(posed.links, Points(skin.link[grasp.tips], skin.local[grasp.tips]))
+        centres = locate(posed.links, grasp.rig.layout.tips)
         normals, touching = found.normal[grasp.pads], grasp.anchors.active[grasp.pads]
         return self.observe(
             posed.wish.wrist, grasp.object_pose, elapsed, centres, normals, touching

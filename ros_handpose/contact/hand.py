@@ -24,7 +24,7 @@ from ros_handpose.scene.objects import TRACKED_FOR
 from ros_handpose.scene.snapshot import ObjectKey, Scene, SceneObject
 from ros_handpose.tracking.samples import TrackedPose
 
-SKIN_COMPRESSION = 0.0006  # a pad flattens on what it presses
+SKIN_COMPRESSION = 0.001  # a pad flattens on what it presses
 _LEAST_PRECISION = np.eye(JOINT_COUNT) * 0.01  # keeps the problem well posed without realism
 
 
@@ -111,8 +111,10 @@ class ContactHand:
         return posed
 
     def _attempt_at(self, wish: Wish, field: Field, row: int, pose: Pose) -> Posed:
-        field.position[row], field.rotation[row] = pose.position, pose.rotation
-        return self.grasp.attempt(wish, field, row)
+        # Copies, because earlier attempts still refer to their own.
+        moved = field._replace(position=field.position.copy(), rotation=field.rotation.copy())
+        moved.position[row], moved.rotation[row] = pose.position, pose.rotation
+        return self.grasp.attempt(wish, moved, row)
 
     def _tracked(self, item: SceneObject) -> bool:
         return self._wrists[-1].stamp < item.tracked_until
@@ -121,7 +123,7 @@ class ContactHand:
         """A camera is slower than a tracker: since it last looked, the wrist has carried on."""
         now, measured = self._wrists[-1], item.tracked_until - TRACKED_FOR
         then = next((wrist for wrist in reversed(self._wrists) if wrist.stamp <= measured), now)
-        return item.pose if then is now else now.pose @ then.pose.inverse() @ item.pose
+        return item.pose if then is now else now.pose @ item.pose.relative_to(then.pose)
 
     def _state(self, intent: Intent, posed: Posed) -> HandState:
         held, placements = self._carrying.held(intent.side), self._carrying.placements

@@ -56,7 +56,7 @@ def evaluate(problem: Problem, work: Workspace, motors: Array, gradient: Array) 
     move_links(tree, motors, links)
     for s in range(len(skin.link)):
         store(work.centres[s], point_on(links, skin.link[s], vector(skin.local[s])))
-    springs.count[0] = 0
+    springs.used[0] = 0
     cost = _unrealism(problem.prior, motors, gradient)
     cost += _beyond_limits(tree, motors, gradient)
     cost += _beyond_yield(tree, links, motors, springs)

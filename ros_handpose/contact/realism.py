@@ -13,7 +13,9 @@ FINGER_SETTLING = 0.02
 
 
 @kernel
-def damped_prior(joints: Array, precision: Array, correction: Array, elapsed: float) -> Prior:
+def damped_prior(
+    joints: Array, precision: Array, last_motors: Array, last_joints: Array, elapsed: float
+) -> Prior:
     """A prior over the wrist's motors and the hand's, in which last frame's correction fades.
 
     With c = q − μ, it is ½ cᵀΛc + ½ (τ/Δt) (c − c′)ᵀΛ(c − c′): a damper on the correction
@@ -23,12 +25,12 @@ def damped_prior(joints: Array, precision: Array, correction: Array, elapsed: fl
     prior = Prior(np.empty(size), np.zeros((size, size)))
     for m in range(WRIST_MOTORS):
         spread = WRIST_SLIDE_SPREAD if m < 3 else WRIST_TURN_SPREAD
-        prior.mean[m] = correction[m] * WRIST_SETTLING / (WRIST_SETTLING + elapsed)
+        prior.mean[m] = last_motors[m] * WRIST_SETTLING / (WRIST_SETTLING + elapsed)
         prior.precision[m, m] = (1 + WRIST_SETTLING / elapsed) / spread**2
     kept = FINGER_SETTLING / (FINGER_SETTLING + elapsed)
     for j in range(len(joints)):
         m = WRIST_MOTORS + j
-        prior.mean[m] = joints[j] + kept * correction[m]
+        prior.mean[m] = joints[j] + kept * (last_motors[m] - last_joints[j])
         for k in range(len(joints)):
             prior.precision[m, WRIST_MOTORS + k] = precision[j, k] / (1 - kept)
     return prior

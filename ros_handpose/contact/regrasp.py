@@ -49,6 +49,7 @@ class Travel:
     path: Array  # (knots, 3) of its centre, in the tracked wrist's frame
     duration: float
     lifted: bool
+    weight: float  # of the path, against realism
     time: float = 0.0
 
     def point(self, ahead: float) -> Array:

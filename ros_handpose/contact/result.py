@@ -42,4 +42,4 @@ class HandState:
     @property
     def wrist_yield(self) -> Pose:
         """The shown wrist in the frame of the tracked one."""
-        return self.intent.wrist.pose.inverse() @ self.wrist
+        return self.wrist.relative_to(self.intent.wrist.pose)

@@ -1,6 +1,7 @@
 """A hand as the solver sees it: any tree and skin, hung from a wrist that can yield."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,22 +16,29 @@ LARGEST_YIELD_TURN = 0.25
 PALM_PATCHES = 4
 
 
+class Layout(NamedTuple):
+    """P patches of skin: a finger's link or a part of the palm, with one contact at most."""
+
+    patch: Array  # (S,) of each sphere
+    finger: Array  # (P,)
+    is_pad: Array  # (P,) bool
+    pads: Array  # (F,) the patch at the end of each finger
+    tips: Points  # the centre of each finger's last sphere
+
+
 @dataclass(frozen=True, eq=False)
 class Rig:
     tree: Tree  # the wrist's motors first, then the hand's
     skin: Skin
-    patch: Array  # (S,) a patch is a finger's link or a part of the palm, with one contact at most
-    patch_finger: Array  # (P,)
-    patch_is_pad: Array  # (P,) bool
+    layout: Layout
     pairs: Array  # (N, 2) spheres of different fingers that may not overlap
     motor_finger: Array  # (M,) a finger that the motor moves, or PALM
-    knuckles: Array  # (F, 3) where each finger starts, in the hand's base
     finger_lengths: Array  # (F,)
     reach: float  # from the base, beyond which the skin never gets
 
     @property
     def fingers(self) -> int:
-        return len(self.knuckles)
+        return len(self.finger_lengths)
 
     @staticmethod
     def from_hand(tree: Tree, skin: Skin, largest_yield: float = LARGEST_YIELD) -> "Rig":
@@ -45,17 +53,14 @@ class Rig:
             path = np.vstack([links.position[chain], centres[skin.finger == finger][-1]])
             lengths.append(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
         knuckles = links.position[[chain[0] for chain in chains]]
-        patch, first = _patches(skin)
+        raised = skin._replace(link=skin.link + WRIST_MOTORS)
         furthest = (np.linalg.norm(knuckles, axis=1) + lengths).max()
         return Rig(
             _floating(tree, largest_yield),
-            skin._replace(link=skin.link + WRIST_MOTORS),
-            patch,
-            skin.finger[first],
-            skin.pad[first],
+            raised,
+            _layout(raised),
             _pairs(skin, centres),
             motor_finger,
-            knuckles,
             np.array(lengths),
             float(furthest + skin.radius.max() + largest_yield),
         )
@@ -83,13 +88,14 @@ def _chain(tree: Tree, skin: Skin, finger: int) -> list[int]:
     return [link for link in ancestors(finger) if not any(link in chain for chain in others)]
 
 
-def _patches(skin: Skin) -> tuple[Array, Array]:
-    """The patch of each sphere, and the first sphere of each patch."""
+def _layout(skin: Skin) -> Layout:
     keys = 2 * skin.link + skin.pad
     palm = np.flatnonzero(skin.finger == PALM)
     keys[palm] = -1 - np.arange(len(palm)) * PALM_PATCHES // max(len(palm), 1)
     _, first, patch = np.unique(keys, return_index=True, return_inverse=True)
-    return patch, first
+    last = [np.flatnonzero(skin.finger == f)[-1] for f in range(skin.finger.max() + 1)]
+    tips = Points(skin.link[last], skin.local[last])
+    return Layout(patch, skin.finger[first], skin.pad[first], patch[last], tips)
 
 
 def _pairs(skin: Skin, centres: Array) -> Array:

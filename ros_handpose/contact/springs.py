@@ -14,7 +14,7 @@ class Springs(NamedTuple):
 
     link: Array  # (N,)
     rows: Array  # (N, 8) point, direction, stretch, weight
-    count: Array  # (1,)
+    used: Array  # (1,) how many rows
 
 
 @kernel
@@ -27,8 +27,8 @@ def add_spring(
     springs: Springs, link: int, point: Vector, direction: Vector, stretch: float, weight: float
 ) -> float:
     """Note a spring, and return its cost."""
-    i = springs.count[0]
-    springs.count[0] += 1
+    i = springs.used[0]
+    springs.used[0] += 1
     springs.link[i] = link
     store(springs.rows[i], point)
     store(springs.rows[i, 3:], direction)
@@ -42,7 +42,7 @@ def add_gradient(tree: Tree, links: Links, springs: Springs, wrench: Array, out:
     for link in range(len(wrench)):
         for i in range(6):
             wrench[link, i] = 0.0
-    for i in range(springs.count[0]):
+    for i in range(springs.used[0]):
         row, link = springs.rows[i], springs.link[i]
         force = scale(vector(row[3:]), row[6] * row[7])
         _push(wrench[link], force, sub(vector(row), vector(links.position[link])))
@@ -66,7 +66,7 @@ def _push(wrench: Array, force: Vector, arm: Vector) -> None:
 def add_curvature(tree: Tree, links: Links, springs: Springs, out: Array) -> None:
     """Σ weight · ∂stretch/∂motors · ∂stretch/∂motorsᵀ: the Gauss-Newton part of the Hessian."""
     motors, slopes = np.empty(len(tree.parent), np.int64), np.empty(len(tree.parent))
-    for i in range(springs.count[0]):
+    for i in range(springs.used[0]):
         row, link, depth = springs.rows[i], springs.link[i], 0
         while link > 0:
             j = link - 1

@@ -8,12 +8,8 @@ import numpy as np
 
 from ros_handpose.arrays import Array
 from ros_handpose.errors import InputError
-from ros_handpose.geometry.rotations import (
-    matrix_from_quaternion,
-    matrix_from_rotvec,
-    quaternion_from_matrix,
-    rotvec_from_matrix,
-)
+from ros_handpose.geometry.rotations import matrix_from_quaternion, quaternion_from_matrix
+from ros_handpose.geometry.transforms import compose, interpolate, relate, separation
 
 SHORTEST_QUATERNION = 1e-3
 LARGEST_NUMBER = 1e9  # far beyond any map's coordinates, and safe to square
@@ -45,11 +41,14 @@ class Pose:
         return quaternion_from_matrix(self.rotation)
 
     def __matmul__(self, other: "Pose") -> "Pose":
-        position = self.rotation.dot(other.position) + self.position
-        return Pose(position, self.rotation.dot(other.rotation))
+        return Pose(*compose(self.position, self.rotation, other.position, other.rotation))
+
+    def relative_to(self, frame: "Pose") -> "Pose":
+        """The same as `frame.inverse() @ self`."""
+        return Pose(*relate(frame.position, frame.rotation, self.position, self.rotation))
 
     def inverse(self) -> "Pose":
-        return Pose(-self.position.dot(self.rotation), self.rotation.T.copy())
+        return IDENTITY.relative_to(self)
 
     def apply(self, points: Array) -> Array:
         """Points (..., 3) of this frame, in its parent."""
@@ -61,14 +60,12 @@ class Pose:
 
     def distance_to(self, other: "Pose") -> tuple[float, float]:
         """How far apart two poses are, in metres and in radians."""
-        turn = rotvec_from_matrix(self.rotation.T.dot(other.rotation))
-        return math.dist(self.position, other.position), math.hypot(*turn)
+        return separation(self.position, self.rotation, other.position, other.rotation)
 
     def toward(self, other: "Pose", share: float) -> "Pose":
         """The pose `share` of the way to another, by the shortest turn."""
-        turn = rotvec_from_matrix(self.rotation.T.dot(other.rotation))
-        position = self.position + share * (other.position - self.position)
-        return Pose(position, self.rotation.dot(matrix_from_rotvec(share * turn)))
+        ends = self.position, self.rotation, other.position, other.rotation
+        return Pose(*interpolate(*ends, float(share)))
 
 
 IDENTITY = Pose(np.zeros(3), np.eye(3))

@@ -44,8 +44,8 @@ _FINGER_HINGES = (
     Hinge("pip_flex", 1, _FLEX, (-5, 110)),
     Hinge("dip_flex", 2, _FLEX, (-20, 85)),
 )
-_THUMB_RADII = (0.058, 0.048, 0.043, 0.037)
-_RADII = (0.050, 0.045, 0.041, 0.035)
+_THUMB_RADII = (0.058, 0.048, 0.042, 0.034)
+_RADII = (0.050, 0.045, 0.041, 0.034)
 _LITTLE_RADII = (0.046, 0.042, 0.040, 0.034)
 
 FINGERS = (

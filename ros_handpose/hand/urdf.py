@@ -1,5 +1,6 @@
 """The human hand as a URDF, for RViz and for any other tool that reads one."""
 
+import math
 from collections.abc import Iterable
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -57,7 +58,7 @@ def _add_capsule(link: Element, start: Array, end: Array, radius: float) -> None
     x, y, z = end - start
     along = (0.0, np.arctan2(np.hypot(x, y), z), np.arctan2(y, x))
     parts = [
-        ("cylinder", (start + end) / 2, {"length": _text([np.linalg.norm(end - start)])}),
+        ("cylinder", (start + end) / 2, {"length": _text([math.hypot(x, y, z)])}),
         ("sphere", start, {}),
         ("sphere", end, {}),
     ]

@@ -1,7 +1,7 @@
 """The scene at one moment, as the other stages see it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.scene.shapes import Shape
@@ -30,6 +30,11 @@ class SceneObject:
     def static(self) -> bool:
         """Never picked up."""
         return self.key[0] == STATIC_NAMESPACE
+
+    def moved(self, pose: Pose) -> "SceneObject":
+        """As `dataclasses.replace`, which is several times slower."""
+        rest = self.revision, self.tracked_until, self.expires, self.colour
+        return SceneObject(self.key, self.shape, pose, *rest)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,5 +80,5 @@ def _placed(
     if not placement.held and placement.revision != item.revision:
         return item
     if wrist and not wrist.fresh and wrist.tracker == placement.carrier and placement.in_wrist:
-        return replace(item, pose=wrist.pose @ placement.in_wrist)
-    return replace(item, pose=placement.pose)
+        return item.moved(wrist.pose @ placement.in_wrist)
+    return item.moved(placement.pose)

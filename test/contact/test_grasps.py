@@ -25,7 +25,7 @@ def test_a_free_hand_is_the_intent_without_lag():
         joints = FLAT + share * (RELAXED - FLAT)
         state = script.step(AWAY, joints=joints)
         assert state.keypoints == pytest.approx(
-            human_hand("right").keypoints_at(joints, AWAY), abs=1e-3
+            human_hand("right").keypoints_at(joints, AWAY), abs=2e-4
         )
 
 
@@ -71,7 +71,7 @@ def test_a_fist_touches_with_more_than_its_pads():
 @pytest.mark.parametrize("namespace", ["static", "things"])
 def test_fingers_rest_on_a_slab_and_dont_pick_it_up(namespace):
     script = Script()
-    script.add(box(0.6, 0.6, 0.04), at(z=-0.09), (namespace, 0))
+    script.add(box(0.6, 0.6, 0.04), at(z=-0.075), (namespace, 0))
     states = script.run(0.5, at(z=0.1), IDENTITY) + script.run(0.3)
     assert len(states[-1].contacts.points) and script.depth() < 0.001
     assert all(state.held is None for state in states)

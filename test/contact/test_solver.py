@@ -4,7 +4,7 @@ import trimesh
 from support.grasping import CAN, at, holding
 
 from ros_handpose.contact.bfgs import solve
-from ros_handpose.contact.closure import could_hold
+from ros_handpose.contact.closure import IMBALANCE, imbalance
 from ros_handpose.contact.objective import evaluate, workspace
 from ros_handpose.learning.contact.reference import cost_and_gradient, solve_with_scipy
 from ros_handpose.scene.meshes import triangle_shape
@@ -73,4 +73,4 @@ def test_a_solve_cut_short_is_safe(frame):
 def test_contacts_on_a_ball_hold_by_coulombs_law(degrees, friction, holds):
     angles = np.radians(degrees)
     normals = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
-    assert could_hold(0.03 * normals, normals, friction) == holds
+    assert (imbalance(0.03 * normals, normals, friction) < IMBALANCE) == holds

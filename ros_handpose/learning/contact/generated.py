@@ -1,4 +1,4 @@
-"""Generated manipulation: objects moved about in a hand whose pads stick for as long as they can."""
+"""Generated manipulation: objects moved in a hand whose pads stick for as long as they can."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -73,7 +73,7 @@ def _manipulation(random: Random, grasp: Grasp, length: float) -> tuple[Examples
     states = np.where(stays, np.where(slides, SLIDING, STICKING), BREAKING)
     used = touching[:-HORIZON]
     # Any pad may be asked to move on, once the object has carried it away from its home.
-    moves = [(t, f) for t in range(HORIZON, len(seen), 4) for f in np.flatnonzero(touching[t])]
+    moves = [(t, int(f)) for t in range(HORIZON, len(seen), 4) for f in np.flatnonzero(touching[t])]
     plans = [_taught(seen[t], f, seen[0].centre[f]).encoded() for t, f in moves]
     regrasps = Examples(np.array([features[move] for move in moves]), np.array(plans))
     return (Examples(features[:-HORIZON][used], states[used]), regrasps) if moves else None

@@ -81,7 +81,8 @@ def reach_goal(hand: InHand, turn: Array, shift: Array, seconds: float = 1.5) ->
         slip = max(slip, float((anchors.slipped + anchors.strain - before).max()))
         if max(pose.distance_to(goal)) < 1e-9:
             break
-    return Reached(*pose.distance_to(goal), slip)
+    distance, angle = (pose or start).distance_to(goal)
+    return Reached(distance, angle, slip)
 
 
 def goal_trials(objects: int, seed: int, settings: Settings | None = None) -> list[Reached]:

@@ -47,7 +47,7 @@ def _in_hand(objects: int, seed: int, settings: "Settings") -> None:
             turned = full_turn(InHand(shape, pose, settings), direction)
             print(
                 f"{name} turned {direction * turned.degrees:+.0f}° in {turned.seconds:.1f} s, with "
-                f"{turned.lifts} lifts, {'held throughout' if turned.held_throughout else 'dropped'}"
+                f"{turned.lifts} lifts, {'always held' if turned.held_throughout else 'dropped'}"
             )
 
 
