@@ -1,20 +1,25 @@
-"""A process that publishes 640×480 clouds of the scenario's table at 30 Hz."""
+"""A process that publishes best-effort 640×480 clouds of the scenario's table at 30 Hz."""
+
+import os
 
 import numpy as np
 
 from ros_handpose.bench import scenario
 from ros_handpose.messages import topics, types
 from ros_handpose.nodes.process import ros_port
+from ros_handpose.resources import config_dir
+from ros_handpose.tracking.settings import OutputSettings
 
 RATE = 30
 
 
 def main() -> None:
     points = scenario.table_cloud()
-    rows = np.c_[points, np.zeros(len(points))]
-    data = types.serialize(types.point_cloud(0, "world", rows, ("x", "y", "z", "rgb")))
+    rows = np.pad(points, ((0, 0), (0, 5)))  # 32 bytes a point, as PCL pads them
+    data = types.serialize(types.point_cloud(0, "world", rows, "xyzabcde"))
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(config_dir() / "fastdds_large_messages.xml")
     with ros_port("camera") as port:
-        port.advertise(topics.SCENE_POINTS, depth=2)
+        port.output = OutputSettings("best_effort", depth=1)
         port.every(1 / RATE, lambda: port.publish(topics.SCENE_POINTS, data))
         port.loop.run()
 

@@ -21,6 +21,7 @@ ARROW, CUBE, SPHERE, CYLINDER = range(4)
 MESH_RESOURCE, TRIANGLE_LIST = 10, 11
 ADD, DELETE, DELETEALL = 0, 2, 3
 FLOAT32 = 7  # a PointField's datatype
+LARGEST_MESSAGE = 2**29
 
 _NO_BYTES = np.zeros(0, np.uint8)
 
@@ -36,6 +37,8 @@ def serialize(msg: Message) -> bytes:
 
 def deserialize(data: bytes, kind: str) -> Message:
     """`kind` is a full name, such as `std_msgs/msg/String`."""
+    if len(data) > LARGEST_MESSAGE:
+        raise InputError(f"a message is larger than {LARGEST_MESSAGE // 2**20} MB")
     try:
         return STORE.deserialize_cdr(data, kind)
     except Exception as error:  # rosbags' generated code fails in many ways

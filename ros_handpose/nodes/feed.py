@@ -17,7 +17,7 @@ from ros_handpose.tracking.samples import SIDES, Status, TrackedPose, Tracker
 from ros_handpose.tracking.stage import TrackingStage
 
 TF_DEPTH = 200
-PATIENCE = 5.0  # seconds of silence after start-up before it is reported
+PATIENCE = 5  # reports, a second apart, before silence becomes a warning
 
 
 class Feed:
@@ -30,8 +30,8 @@ class Feed:
         fingers = (human_hand(side).link_names[1] for side in SIDES)
         self._own_fingers = [f"{settings.frame_prefix}{link}".encode() for link in fingers]
         self._durations: deque[float] = deque(maxlen=1000)
-        self._silent_after: float | None = time.monotonic() + PATIENCE
-        self._told_of_silence = self._follows_tf = False
+        self._silent_reports = 0
+        self._heard = self._follows_tf = False
         port.subscribe(topics.TF_STATIC, self._on_static)
         self.inputs.frames.on_miss = self._follow_tf
 
@@ -70,13 +70,13 @@ class Feed:
             rows["latency ms"] = 1e3 * statistics.median(self._durations)
             rows["longest latency ms"] = 1e3 * max(self._durations)
             self._durations.clear()
-        if self._silent_after is not None and time.monotonic() > self._silent_after:
+        self._silent_reports = 0 if self._heard else self._silent_reports + 1
+        if self._silent_reports >= PATIENCE:
             names = (
                 self._port.ros.resolve_topic_name(topics.TRACKER[t].name) for t in self._callbacks
             )
             rows["warning"] = f"no pose yet on {', '.join(names)}: try `handpose doctor`"
-            if not self._told_of_silence:
-                self._told_of_silence = True
+            if self._silent_reports == PATIENCE:
                 self._port.log.warning(rows["warning"])
         return rows
 
@@ -88,7 +88,7 @@ class Feed:
         self._answer(tracker, *self.inputs.tracker_pose(msg, arrival), arrival)
 
     def _answer(self, tracker: Tracker, stamp: int, pose: Pose, arrival: int) -> None:
-        start, self._silent_after = time.perf_counter(), None
+        start, self._heard = time.perf_counter(), True
         tracked = self._tracking.step(tracker, stamp, pose, arrival)
         if tracker != "head":
             self.inputs.clock.expect(stamp, arrival)

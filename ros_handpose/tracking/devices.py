@@ -92,9 +92,6 @@ def read_yaml(path: Path) -> Any:
         raise SettingError(f"not valid YAML: {' '.join(str(error).split())}") from None
 
 
-_read = read_yaml
-
-
 def _device(name: str, document: Any) -> Device:
     fields = _with_base(document)
     unit = fields.get("unit", "m")

@@ -138,7 +138,7 @@ WRITERS = {
 def test_a_bag_cut_short_gives_its_beginning_and_says_so(tmp_path, kind):
     file = WRITERS[kind](tmp_path / "cut")
     file.write_bytes(file.read_bytes()[: file.stat().st_size * 7 // 10])
-    found, notes = contents(file)
+    found, _ = contents(file)
     assert len(EXPECTED) * 0.4 < len(found) < len(EXPECTED)
     assert without_times(found) == without_times(EXPECTED[: len(found)])
     outcome = handpose("run", file, "-o", tmp_path / "out", *ARMS_ONLY)

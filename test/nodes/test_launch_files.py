@@ -1,0 +1,108 @@
+"""The launch files, under the real `ros2 launch` where there is one."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from support.bags import pose_records, write_bag
+from support.live import local_probe
+
+from ros_handpose.errors import SettingError
+from ros_handpose.messages import topics
+from ros_handpose.nodes.launching import ARGUMENTS, REPLAY_ARGUMENTS, plan, player_arguments
+from ros_handpose.resources import launch_dir
+
+DEFAULTS = {name: default for name, (default, _) in (ARGUMENTS | REPLAY_ARGUMENTS).items()}
+FIRST_START = 900  # seconds; an installed copy compiles its own kernels
+
+
+def test_arguments_choose_the_nodes_and_their_settings():
+    assert plan(DEFAULTS).nodes == ("arm", "scene", "intent", "contact", "robot", "viewer")
+    given = {"composed": "True", "viewer": "false", "robot": "a b.urdf", "remap": "a:=/b c:=d"}
+    chosen = plan(DEFAULTS | given | {"set": "body.height=1.8 'frame_prefix=o p/'"})
+    assert chosen.nodes == ("composed", "scene") and not chosen.rviz_arguments
+    assert chosen.remappings == [("a", "/b"), ("c", "d")]
+    assert chosen.arguments == [
+        "--set=robot.right.urdf=a b.urdf",
+        "--set=body.height=1.8",
+        "--set=frame_prefix=o p/",
+    ]
+    assert "--set=viewer.drive=true" in plan(DEFAULTS | {"vr": "true"}).arguments
+    assert plan(DEFAULTS | {"rviz": "1", "set": "world_frame=map"}).rviz_arguments[2:] == [
+        "-f",
+        "map",
+    ]
+    assert player_arguments(DEFAULTS | {"bag": "b", "loop": "true"})[:4] == [
+        "play",
+        "b",
+        "--rate=1.0",
+        "--loop",
+    ]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"device": "opnxr"},
+        {"set": "a"},
+        {"set": "body.heigt=2"},
+        {"rviz": "yes"},
+        {"robot_preset": "x"},
+    ],
+)
+def test_a_wrong_argument_is_refused_before_any_node_starts(given):
+    with pytest.raises(SettingError):
+        plan(DEFAULTS | given)
+
+
+@contextmanager
+def launched(name, *arguments):
+    pytest.importorskip("launch_ros", reason="needs launch_ros, which the ROS wheels lack")
+    from ament_index_python import get_packages_with_prefixes
+
+    if "ros_handpose" not in get_packages_with_prefixes():
+        pytest.skip("needs a sourced colcon install of this package")
+    script = "import sys; from ros2cli.cli import main; sys.exit(main())"
+    words = [sys.executable, "-c", script, "launch", "--noninteractive", "ros_handpose", name]
+    with local_probe() as probe:
+        process = subprocess.Popen([*words, *arguments], stdout=probe.log, stderr=probe.log)
+        try:
+            yield probe, process
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(120)
+        assert "Traceback" not in probe.said(), probe.said()
+
+
+@pytest.mark.parametrize(
+    "name", sorted({path.name for path in launch_dir().glob("*.py")} - {"replay.launch.py"})
+)
+def test_each_file_starts_its_nodes(name):
+    quiet = {"handpose.launch.py": ["set:=viewer.port=0"]}.get(name, [])
+    with launched(name, *quiet) as (probe, _):
+
+        def all_ready():
+            return 0 < probe.said().count("process started") == probe.said().count("]: ready")
+
+        probe.until(all_ready, patience=FIRST_START)
+        assert "process has died" not in probe.said()
+
+
+def test_a_replay_in_a_namespace_outlives_a_killed_node(tmp_path):
+    bag = write_bag(tmp_path / "bag", pose_records(2))
+    words = f"bag:={bag}", "loop:=true", "composed:=true", "viewer:=false", "namespace:=ann"
+    with launched("replay.launch.py", *words) as (probe, _):
+        topic = topics.KEYPOINTS["right"]
+        answers = probe.listen(topic._replace(name=f"/ann/{topic.name}"))
+        probe.until(lambda: len(answers) > 10, patience=FIRST_START)
+        [pid] = re.findall(r"composed_node-\d+\]: process started with pid \[(\d+)", probe.said())
+        os.kill(int(pid), signal.SIGKILL)
+        probe.until(
+            lambda: probe.said().count("handpose_composed]: ready") == 2, patience=FIRST_START
+        )
+        answers.clear()
+        probe.until(lambda: len(answers) > 10)

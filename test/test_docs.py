@@ -1,0 +1,64 @@
+"""The reference pages say what the code does."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from support.bags import handpose
+
+from ros_handpose.messages import topics
+from ros_handpose.nodes.launching import ARGUMENTS, REPLAY_ARGUMENTS
+from ros_handpose.tracking.devices import load_device, preset_names
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def first_column(name):
+    cells = re.findall(r"^\| ([^|]*)\|", page(name), re.MULTILINE)
+    return set(re.findall(r"`([^`]+)`", " ".join(cells)))
+
+
+def test_the_settings_page_is_current():
+    made = runpy.run_path(str(ROOT / "tools/settings_page.py"))["page"]()
+    assert page("settings.md") == made, "python tools/settings_page.py > docs/settings.md"
+
+
+def test_the_interface_lists_every_topic_with_its_type():
+    rows = re.findall(r"^\| `(\S+)` \| `(\w+_msgs)/(\w+)` \|", page("interface.md"), re.MULTILINE)
+    listed = {
+        (name.format(side=side), f"{package}/msg/{kind}")
+        for name, package, kind in rows
+        for side in ("left", "right")
+    }
+    assert listed == {topic[:2] for topic in topics.INPUTS + topics.OUTPUTS}
+
+
+def test_every_preset_and_launch_argument_is_listed():
+    assert {*preset_names()} <= first_column("trackers.md")
+    assert {*ARGUMENTS, *REPLAY_ARGUMENTS} <= first_column("getting-started.md")
+
+
+def test_the_examples_work(tmp_path, capsys):
+    [preset] = re.findall(r"```yaml\n(.*?)```", page("trackers.md"), re.DOTALL)
+    (tmp_path / "mine.yaml").write_text(preset)
+    assert load_device(tmp_path / "mine.yaml").mounts["left"].position.tolist() == [-0.04, 0, -0.02]
+    [script] = re.findall(r"```python\n(.*?)```", page("getting-started.md"), re.DOTALL)
+    exec(script, {})
+    assert capsys.readouterr().out == "0\n"
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_and_commands_exist(path):
+    text = path.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (path.parent / link).exists(), link
+    for words in re.findall(
+        r"(?:^|`|bin/)handpose ((?:train |eval |import )?[a-z]+)", text, re.MULTILINE
+    ):
+        assert handpose(*words.split(), "--help").status == 0, words
