@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel
 from ros_handpose.intent.postures import RELAXED
 from ros_handpose.intent.probing import Frame
 
@@ -38,7 +38,7 @@ def blank_memory() -> Memory:
     )
 
 
-@leaf_kernel
+@inner_kernel
 def remember(memory: Memory, frame: Frame, joints: Array) -> None:
     first = memory.belief[AGE] == 0
     push(memory.origin, frame.origin, first)
@@ -47,7 +47,7 @@ def remember(memory: Memory, frame: Frame, joints: Array) -> None:
         push(memory.axes[:, row], frame.axes[row], first)
 
 
-@leaf_kernel
+@inner_kernel
 def push(history: Array, values: Array, first: bool) -> None:
     """Age a history by one tick. The first values fill all of it, as if nothing had moved."""
     for age in range(len(history) - 1, -1, -1):

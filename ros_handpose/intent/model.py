@@ -11,7 +11,7 @@ from ros_handpose.intent.network import Weights, predict
 from ros_handpose.intent.postures import GRASP_CENTRE, Body
 from ros_handpose.intent.probing import Frame, to_world
 from ros_handpose.intent.sensors import Surroundings, sense
-from ros_handpose.intent.target import NAMED_ABOVE, SIGHT, Candidates, choose, find_candidates
+from ros_handpose.intent.target import SIGHT, Candidates, choose, find_candidates
 from ros_handpose.scene.field import Field, distance_to, within
 
 # Each tick the pose goes halfway to the network's, which lags by one tick; so the network is
@@ -19,6 +19,7 @@ from ros_handpose.scene.field import Field, distance_to, within
 TICKS_AHEAD = 2
 _EASING = 0.5
 _CLEARANCE = 0.002
+_CLOSING_ABOVE = 0.3  # until then the fingers keep out of the target too
 _NEARBY = 0.25
 
 
@@ -49,8 +50,8 @@ def tick(
         eased = memory.mean[m] + easing * (goal[m] - memory.mean[m])
         goal[m] = min(max(eased, body.tree.lower[m]), body.tree.upper[m])
     if cues.avoid_clutter:
-        named = memory.belief[CONFIDENCE] > NAMED_ABOVE
-        goal = _keep_clear(body, field, around.others if named else seen, frame, memory, goal)
+        closing = memory.belief[HOLD] > _CLOSING_ABOVE
+        goal = _keep_clear(body, field, around.others if closing else seen, frame, memory, goal)
     for m in range(len(goal)):
         memory.mean[m] = goal[m]
     memory.belief[AGE] += 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel
 from ros_handpose.hand.human import FINGER_OF_JOINT, JOINT_COUNT
 from ros_handpose.intent.postures import RELAXED
 from ros_handpose.intent.sensors import FINGER_INPUTS
@@ -33,14 +33,14 @@ class Weights(NamedTuple):
 
 @kernel
 def run_stack(stack: Stack, inputs: Array) -> Array:
-    """h = silu(first x), then h += silu(block h) for each block, then last h."""
+    """h = hardswish(first x), then h += hardswish(block h) for each block, then last h."""
     hidden = _affine(stack.first, inputs)
     for i in range(len(hidden)):
-        hidden[i] *= sigmoid(hidden[i])
+        hidden[i] = _hardswish(hidden[i])
     for block in range(len(stack.blocks)):
         change = _affine(stack.blocks[block], hidden)
         for i in range(len(hidden)):
-            hidden[i] += change[i] * sigmoid(change[i])
+            hidden[i] += _hardswish(change[i])
     return _affine(stack.last, hidden)
 
 
@@ -59,14 +59,20 @@ def predict(weights: Weights, inputs: Array, precision: Array) -> tuple[Array, f
                 joints[m] = RELAXED[m] + out[m] + correction[SLOT_OF_JOINT[m]]
     low, high = SPREAD_RANGE
     for m in range(JOINT_COUNT):
-        spread[m] = low + (high - low) * sigmoid(out[JOINT_COUNT + m])
+        spread[m] = low + (high - low) * _sigmoid(out[JOINT_COUNT + m])
         for n in range(m + 1):
             precision[m, n] = precision[n, m] = weights.coupling[m, n] / (spread[m] * spread[n])
-    return joints, sigmoid(out[2 * JOINT_COUNT])
+    return joints, _sigmoid(out[2 * JOINT_COUNT])
 
 
-@leaf_kernel
-def sigmoid(value: float) -> float:
+@inner_kernel
+def _hardswish(value: np.float32) -> np.float32:
+    """Shaped like x · sigmoid(x), whose exponentials would cost as much as the matrices."""
+    return np.float32(value * min(max(value / 6 + 0.5, 0.0), 1.0))
+
+
+@inner_kernel
+def _sigmoid(value: float) -> float:
     return 1.0 / (1.0 + math.exp(-max(value, -50.0)))
 
 

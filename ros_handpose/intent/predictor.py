@@ -41,8 +41,8 @@ class Predictor:
 
     @property
     def confidence(self) -> float:
-        """That the object attended to is the target."""
-        return float(self._memory.belief[CONFIDENCE])
+        """That the object attended to is the target, which it is if the hand means to hold."""
+        return max(float(self._memory.belief[CONFIDENCE]), self.hold)
 
     @property
     def reach(self) -> float:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel, leaf_kernel
 from ros_handpose.geometry.vectors import (
     Vector,
     add,
@@ -119,7 +119,7 @@ def occupancy(distance: float) -> float:
     return min(max(1.0 - distance / _FELT, 0.0), 1.0) ** 2
 
 
-@leaf_kernel
+@inner_kernel
 def _write_cells(out: Array, found: Array, stride: int) -> None:
     for i in range(len(found)):
         out[stride * i] = occupancy(found[i, 0])
@@ -135,7 +135,7 @@ def _patch_on(middle: Array) -> Array:
     return points
 
 
-@leaf_kernel
+@inner_kernel
 def _write_proximity(out: Array, rays: tuple[Array, Array], arcs: Array) -> int:
     """For each finger, rays from where it is and from where it can go; then the palm's."""
     at = 0
@@ -148,7 +148,7 @@ def _write_proximity(out: Array, rays: tuple[Array, Array], arcs: Array) -> int:
     return at
 
 
-@leaf_kernel
+@inner_kernel
 def _write_trajectory(out: Array, at: int, memory: Memory, frame: Frame) -> int:
     """Where the wrist was, how much higher, and how it was turned; then which way is up."""
     for age in TRAJECTORY_TICKS:
@@ -160,7 +160,7 @@ def _write_trajectory(out: Array, at: int, memory: Memory, frame: Frame) -> int:
     return write_vector(out, at, unrotate(frame.axes, (0.0, 0.0, 1.0)))
 
 
-@leaf_kernel
+@inner_kernel
 def _turn(now: Array, then: Array) -> Vector:
     """The axis of nowᵀ then, times the sine of its angle."""
     x, y, z = vector(now[:, 0]), vector(now[:, 1]), vector(now[:, 2])
@@ -168,7 +168,7 @@ def _turn(now: Array, then: Array) -> Vector:
     return scale((dot(z, v) - dot(y, w), dot(x, w) - dot(z, u), dot(y, u) - dot(x, v)), 0.5)
 
 
-@leaf_kernel
+@inner_kernel
 def _write_gaps(out: Array, at: int, gaps: Array) -> int:
     """Whether the target has been coming nearer, and whether it was lifted or set down."""
     for age in _GAP_TICKS:
@@ -182,7 +182,7 @@ def _write_gaps(out: Array, at: int, gaps: Array) -> int:
     return at
 
 
-@leaf_kernel
+@inner_kernel
 def _support_gap(around: Surroundings) -> float:
     """From the target's lowest point to whatever else is nearest to that point."""
     if len(around.target) == 0:
@@ -196,7 +196,7 @@ def _support_gap(around: Surroundings) -> float:
     return nearest(field, around.others, lowest)[0]
 
 
-@leaf_kernel
+@inner_kernel
 def _write_state(out: Array, at: int, memory: Memory, grip: float) -> None:
     for age in _POSE_TICKS:
         for m in range(len(RELAXED)):

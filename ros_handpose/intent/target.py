@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel
 from ros_handpose.geometry.vectors import add, norm, scale, store, sub, unrotate, vector
 from ros_handpose.intent.memory import CONFIDENCE, HOLD, Memory
 from ros_handpose.intent.network import Stack, run_stack
@@ -72,14 +72,15 @@ def find_candidates(
 
 @kernel
 def choose(chooser: Stack, candidates: Candidates, held: int) -> tuple[int, float]:
-    """The likeliest row and its probability: a softmax in which having no target scores 0."""
-    if held >= 0:
-        return held, 1.0
+    """The held row, or else the likeliest, and its probability.
+
+    That is a softmax in which having no target scores 0.
+    """
     best, best_odds, total = -1, 0.0, 1.0
     for i in range(len(candidates.rows)):
         odds = math.exp(min(max(float(run_stack(chooser, candidates.inputs[i])[0]), -50.0), 50.0))
         total += odds
-        if odds > best_odds:
+        if candidates.rows[i] == held or (odds > best_odds and (held < 0 or best != held)):
             best, best_odds = candidates.rows[i], odds
     return best, best_odds / total
 
@@ -99,7 +100,7 @@ def _probes(frame: Frame, memory: Memory) -> Array:
     return points
 
 
-@leaf_kernel
+@inner_kernel
 def _write_approach(out: Array, points: Array, found: Array) -> int:
     """How one object lies to the hand: now, earlier, and if the hand keeps going."""
     at = 0

@@ -17,7 +17,7 @@ _APPROACH_TICKS = round(0.4 * TICK_RATE)
 
 
 def accuracy(weights: Weights, captures: Sequence[Capture]) -> dict[str, float]:
-    """Means over all ticks. `surprise` is the squared Mahalanobis error a joint: 1 if calibrated."""
+    """Means over all ticks. `surprise` is the squared Mahalanobis error a joint: ideally 1."""
     figures = [_figures(weights, capture) for capture in captures]
     pooled = {name: np.concatenate([clip[name] for clip in figures]) for name in figures[0]}
     return {name: float(values.mean()) for name, values in pooled.items() if len(values)}

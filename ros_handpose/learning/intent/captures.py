@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
+from tqdm import tqdm
 
 from ros_handpose.arrays import Array
 from ros_handpose.errors import InputError
@@ -68,6 +69,10 @@ def clip_paths(folders: Sequence[Path], split: str) -> list[Path]:
     return chosen
 
 
+def load_captures(paths: Sequence[Path]) -> list[Capture]:
+    return [load_capture(path) for path in tqdm(paths, "clips", disable=None, leave=False)]
+
+
 def load_capture(path: Path) -> Capture:
     clip = _read_clip(path)
     side: Side = "left" if str(clip["side"]) == "left" else "right"
@@ -83,7 +88,6 @@ def load_capture(path: Path) -> Capture:
         np.zeros(ticks, bool),
         np.full(ticks, -1),
         _props(clip, path.parent.parent / "meshes", at),
-        captured=True,
     )
     return Capture(path.parent.parent.name, _labelled(refitted(episode, keypoints, 8)), keypoints)
 

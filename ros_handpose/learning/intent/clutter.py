@@ -8,7 +8,7 @@ from ros_handpose.arrays import Array
 from ros_handpose.intent.postures import BODY
 from ros_handpose.learning.intent.episodes import TABLE_THICKNESS, Episode, Prop, Random, pack_props
 from ros_handpose.learning.intent.paths import yawed
-from ros_handpose.learning.intent.solids import random_primitive, random_solid
+from ros_handpose.learning.intent.solids import Solid, random_primitive, random_solid
 from ros_handpose.learning.intent.styles import Style
 from ros_handpose.learning.intent.sweeps import cleared, distances_to, swept_skin
 from ros_handpose.scene.field import query
@@ -33,9 +33,9 @@ def cluttered(episode: Episode, style: Style, seed: int, random: Random) -> Epis
     taken = np.concatenate([_outline(prop, random) for prop in things])
     added = []
     for _ in range(random.integers(2, 6)):
-        solid = random_solid(random, seed) if random.random() < 0.4 else random_primitive(random)
         tick = np.clip(episode.hold.argmax() // 2 - random.integers(0, 6), 0, len(centres) - 1)
         aim = centres[tick, random.choice(_TIPS)] if episode.hold.any() else things[0].position[0]
+        solid = _obstacle(aim[2] - floor, seed, random)
         outward = np.r_[(aim - things[0].position[0])[:2] + random.normal(0, 0.04, 2), 0.0]
         goal = np.r_[aim[:2], floor + solid.extent[2] / 2]
         turn = yawed(random.uniform(0, 2 * np.pi)) @ solid.rest
@@ -55,6 +55,15 @@ def cluttered(episode: Episode, style: Style, seed: int, random: Random) -> Epis
             return done
         added = added[: len(added) // 2]
     return episode
+
+
+def _obstacle(height: float, seed: int, random: Random) -> Solid:
+    """More often than not, one that is tall enough to be in the way at `height`."""
+    for _ in range(4):
+        solid = random_solid(random, seed) if random.random() < 0.4 else random_primitive(random)
+        if solid.extent[2] > height:
+            break
+    return solid
 
 
 def _slid_in(prop: Prop, points: Array, room: Array, direction: Array) -> Prop | None:

@@ -26,8 +26,8 @@ class Curriculum:
     def __init__(self, captures: Sequence[Capture], recipe: Recipe) -> None:
         self._captures, self._recipe = captures, recipe
         episodes = [capture.episode for capture in captures]
-        style = captured_style(episodes) if captures and recipe.captured_style else plain_style()
-        self._generator = Generator(style, recipe.seed)
+        styles = [captured_style(episodes), plain_style()] if captures else [plain_style()]
+        self._generators = [Generator(style, recipe.seed) for style in styles]
         self._odds = np.array([max(len(episode) / LONGEST, 1.0) for episode in episodes])
 
     def samples(self, weights: Weights, round_number: int, numbers: range) -> Samples:
@@ -36,21 +36,22 @@ class Curriculum:
         return joined([collect(weights, self.episode(random), random, 2) for random in randoms])
 
     def episode(self, random: Random) -> Episode:
-        recipe, episode = self._recipe, self._plain_episode(random)
+        recipe, generator = self._recipe, self._generators[random.integers(len(self._generators))]
+        episode = self._plain_episode(generator, random)
         if random.random() < recipe.clutter:
-            episode = cluttered(episode, self._generator.style, recipe.seed, random)
+            episode = cluttered(episode, generator.style, recipe.seed, random)
         if episode.props and random.random() < recipe.clouds:
             episode = through_camera(episode, random)
         return as_tracked(episode, random)
 
-    def _plain_episode(self, random: Random) -> Episode:
+    def _plain_episode(self, generator: Generator, random: Random) -> Episode:
         if self._captures and random.random() >= self._recipe.generated:
             chosen = random.choice(len(self._odds), p=self._odds / self._odds.sum())
             return varied(self._captures[chosen], random, self._recipe.variation)
         if random.random() < 0.3:
-            episode = self._generator.passing(random, stopping=random.random() < 0.35)
+            episode = generator.passing(random, stopping=random.random() < 0.35)
         else:
-            episode = self._generator.reach(random, release=random.random() < 0.5)
+            episode = generator.reach(random, release=random.random() < 0.5)
         if random.random() < 0.1:  # tracking may begin at any moment
             return episode.resampled(np.arange(random.integers(len(episode) // 2), len(episode)))
         return episode

@@ -40,7 +40,6 @@ class Episode:
     hold: Array  # (T,) bool
     target: Array  # (T,) an index into `props`, or -1
     props: tuple[Prop, ...]
-    captured: bool = False
 
     def __len__(self) -> int:
         return len(self.origin)

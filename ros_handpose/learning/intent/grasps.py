@@ -12,7 +12,7 @@ from ros_handpose.hand.skin import PALM, Skin
 from ros_handpose.hand.tree import Joint, Tree, build_tree, forward
 from ros_handpose.intent.clearance import Surfaces, settle, skin_gaps
 from ros_handpose.intent.pinch import pinch_gap
-from ros_handpose.intent.postures import BODY, GRASP_CENTRE, HAND, Body
+from ros_handpose.intent.postures import BODY, FIST, GRASP_CENTRE, HAND, Body
 from ros_handpose.intent.probing import Frame
 from ros_handpose.learning.intent.episodes import Random
 from ros_handpose.learning.intent.styles import Style
@@ -73,9 +73,12 @@ def find_grasp(
     """A natural grasp of row 0, clear of the other rows, by a right hand that comes along x."""
     slack = random.uniform(0.05, 0.2)  # a careless wrist leaves more for the fingers to make up
     precision = block_diag(np.eye(_WRIST_JOINTS) / slack**2, np.linalg.inv(style.covariance))
-    wish, pull, found = style.sample(random, 0.6), _contact_pattern(random), []
+    wish, power, found = style.sample(random, 0.7), random.random() < 0.2, []
+    if power:  # the whole hand closes around a handle, or whatever else is thin enough
+        wish = wish + random.uniform(0.3, 0.8) * (FIST - wish)
+    pull = _contact_pattern(random, power)
     for _ in range(_ATTEMPTS):
-        frame = _first_guess(field, extent, size, wish, random)
+        frame = _first_guess(field, extent, size, _between(wish, power, random), random)
         if grasp := _closed(field, frame, wish, precision, pull):
             found.append(grasp)
         if len(found) == _COMPARED:
@@ -85,29 +88,37 @@ def find_grasp(
 
 def hand_turn(random: Random) -> Array:
     """A right hand in front of the body: from palm down to thumb up, and tilted down a little."""
-    yaw, pitch, roll = random.normal(10, 25), random.normal(15, 22), random.normal(45, 35)
+    yaw, pitch, roll = random.normal(10, 25), random.normal(20, 20), random.normal(45, 35)
     return Rotation.from_euler("ZYX", (yaw, pitch, roll), degrees=True).as_matrix()
 
 
-def _contact_pattern(random: Random) -> Array:
+def _contact_pattern(random: Random, power: bool) -> Array:
     """The pull on each sphere: a pinch of two to five pads, or a wrap of whole fingers."""
-    fingers = random.choice([2, 3, 4, 5], p=[0.08, 0.22, 0.35, 0.35])
-    wrap = random.uniform(0.0, 0.1) if random.random() < 0.4 else 0.0
+    fingers = 5 if power else random.choice([2, 3, 4, 5], p=[0.08, 0.22, 0.35, 0.35])
+    wrap = random.uniform(0.0, 0.1) if power or random.random() < 0.6 else 0.0
     pull = 0.5 * _TIP + random.uniform(0, 0.15) * _PAD + wrap * _MIDDLE + 0.3 * wrap * _BASE
     outer = np.where(BODY.skin.finger >= 3, 0.3, 1.0)  # these give up when the object ends
     return np.r_[pull * outer * (BODY.skin.finger < fingers), np.zeros(len(_FOREARM))]
 
 
-def _first_guess(field: Field, extent: Array, size: float, wish: Array, random: Random) -> Frame:
-    """Put a point just inside the object between the thumb and the first two fingers."""
-    axes, keypoints = hand_turn(random), HAND.keypoints_at(wish)
+def _between(joints: Array, power: bool, random: Random) -> Array:
+    """Where an object belongs: in the curl of the middle finger, or between the thumb and two."""
+    keypoints = HAND.keypoints_at(joints)
+    if power:
+        return (keypoints[9] + keypoints[11] + keypoints[12]) / 3 - (0.005, 0.0, 0.005)
+    pinch = (2 * keypoints[4] + keypoints[8] + keypoints[12]) / 4
+    return pinch + random.uniform(0, 0.35) * (keypoints[9] - pinch)
+
+
+def _first_guess(field: Field, extent: Array, size: float, between: Array, random: Random) -> Frame:
+    """Bring `between`, a point in the hand's frame, just inside the object."""
+    axes = hand_turn(random)
     alone = field._replace(kind=field.kind[:1])
     anchor = field.position[0] + extent * random.normal((0, 0, 0.1), 0.22)
     anchor -= 0.25 * extent * (axes @ (0.7, 0.0, -0.7))  # on the hand's side
     for _ in range(3):
         distance, normal, _ = query(alone, anchor[None])
         anchor = anchor - normal[0] * min(max(distance[0], -0.03) + 0.008, distance[0] + 0.03)
-    between = (2 * keypoints[4] + keypoints[8] + keypoints[12]) / 4
     return Frame(anchor - size * axes @ between, axes, size)
 
 

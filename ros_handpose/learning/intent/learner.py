@@ -16,7 +16,7 @@ from ros_handpose.learning.intent.recipe import Recipe
 from ros_handpose.learning.intent.replay import Replayed
 from ros_handpose.learning.intent.samples import Samples
 
-_SENSOR_DROPOUT = 0.04  # so that the model can do without any one sensor, and `eval` can ask it to
+_DROPPED = (*SENSORS, "poses")
 _WARM_UP = 0.03
 
 
@@ -38,9 +38,9 @@ class Learner:
         self._shared: torch.nn.Module = network
         if distributed.is_initialized():
             self._shared = torch.nn.parallel.DistributedDataParallel(network)
-        self._sensor_of_input = torch.full((INPUT_COUNT,), len(SENSORS), device=device)
-        for number, sensor in enumerate(SENSORS):
-            self._sensor_of_input[INPUTS[sensor]] = number
+        self._group_of_input = torch.full((INPUT_COUNT,), len(_DROPPED), device=device)
+        for number, group in enumerate(_DROPPED):
+            self._group_of_input[INPUTS[group]] = number
 
     def resume(self, checkpoint: Path, run: str) -> int:
         """The rounds already done. Every process must find the same checkpoint."""
@@ -75,8 +75,8 @@ class Learner:
 
     def _step(self) -> None:
         batch = cast(Samples, self._batch)
-        inputs, restyled = self._degraded(batch.inputs), ~batch.captured * self._recipe.restyle
-        loss = self._loss(self._shared(inputs, batch.candidates.float(), restyled), batch)
+        inputs = self._degraded(batch.inputs)
+        loss = self._loss(self._shared(inputs, batch.candidates.float()), batch)
         self.optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 2.0)
@@ -85,7 +85,8 @@ class Learner:
 
     def _degraded(self, inputs: Tensor) -> Tensor:
         """With noise, and now and then without a whole sensor."""
-        kept = torch.rand(len(inputs), len(SENSORS) + 1, device=self._device) > _SENSOR_DROPOUT
+        chance = torch.rand(len(inputs), len(_DROPPED) + 1, device=self._device)
+        kept = chance >= self._recipe.sensor_dropout
         kept[:, -1].fill_(True)
         noise = self._recipe.input_noise * torch.randn(inputs.shape, device=self._device)
-        return (inputs + noise) * kept[:, self._sensor_of_input]
+        return (inputs + noise) * kept[:, self._group_of_input]

@@ -43,9 +43,9 @@ class ResidualStack(nn.Module):
             self.last.bias.zero_()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        hidden = functional.silu(self.first(inputs))
+        hidden = functional.hardswish(self.first(inputs))
         for block in self.blocks:
-            hidden = hidden + functional.silu(block(self.dropout(hidden)))
+            hidden = hidden + functional.hardswish(block(self.dropout(hidden)))
         return self.last(self.dropout(hidden))
 
     def export(self) -> Stack:
@@ -63,21 +63,18 @@ class IntentNetwork(nn.Module):
         self.trunk = ResidualStack(INPUT_COUNT, width, 3, CONTEXT_START + 5 * _CONTEXT, dropout)
         self.finger = ResidualStack(FINGER_INPUTS + _CONTEXT, 64, 2, FINGER_OUTPUTS, 0.0)
         self.factor = nn.Parameter(torch.eye(JOINT_COUNT))
-        # Generated hands have a style of their own. This absorbs it, and is left out of the export.
-        self.generated_style = nn.Parameter(torch.zeros(JOINT_COUNT))
         slots = FINGER_OF_JOINT * FINGER_OUTPUTS + SLOT_OF_JOINT
         self.register_buffer("relaxed", torch.tensor(RELAXED, dtype=torch.float32), False)
         self.register_buffer("slots", torch.tensor(slots), False)
 
-    def forward(self, inputs: Tensor, candidates: Tensor, restyled: Tensor) -> Prediction:
+    def forward(self, inputs: Tensor, candidates: Tensor) -> Prediction:
         out = self.trunk(inputs)
         rays = inputs[:, : 5 * FINGER_INPUTS].unflatten(1, (5, -1))
         context = out[:, CONTEXT_START:].unflatten(1, (5, -1))
         correction = self.finger(torch.cat([rays, context], 2)).flatten(1)[:, self.slots]
-        style = restyled[:, None] * self.generated_style
         low, high = SPREAD_RANGE
         return Prediction(
-            self.relaxed + out[:, :JOINT_COUNT] + correction + style,
+            self.relaxed + out[:, :JOINT_COUNT] + correction,
             low + (high - low) * out[:, JOINT_COUNT : 2 * JOINT_COUNT].sigmoid(),
             self.factor.tril(),
             out[:, 2 * JOINT_COUNT],

@@ -1,4 +1,4 @@
-"""A training step as a CUDA graph: launching its small kernels takes ten times as long as they run."""
+"""A training step as a CUDA graph: launching its small kernels takes longer than running them."""
 
 from collections.abc import Callable
 

@@ -26,7 +26,6 @@ class Samples(NamedTuple):
     joints: Any  # (N, 22) a little later
     levers: Any  # (N, 22, 9) how a joint moves its finger's last three keypoints
     hold: Any  # (N,)
-    captured: Any  # (N,) bool
 
 
 def collect(weights: Weights, episode: Episode, random: Random, stride: int) -> Samples:
@@ -44,7 +43,6 @@ def collect(weights: Weights, episode: Episode, random: Random, stride: int) -> 
         later.astype(np.float32),
         _levers(HAND.tree, HAND.keypoints, later).astype(np.float16),
         episode.hold[kept].astype(np.float32),
-        np.full(len(kept), episode.captured),
     )
 
 

@@ -1,4 +1,4 @@
-"""Generated things to grasp, each standing on a table: plain, hollow, handled, thin, tiny, large."""
+"""Generated things to grasp, at rest on a table: plain, hollow, handled, thin, tiny, large."""
 
 from collections.abc import Callable
 from functools import cache

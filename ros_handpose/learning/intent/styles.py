@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ros_handpose.arrays import Array
-from ros_handpose.intent.postures import RELAXED, posture
+from ros_handpose.intent.postures import posture
 from ros_handpose.learning.intent.episodes import Episode, Random
 
+_HOLDING = posture(
+    (5, 5, 10, -10, -5, 25), (0, 10, 40, 10), (-5, 20, 40, 10), (-5, 25, 40, 10), (-10, 30, 30, 5)
+)
 _STILL = (0, 0, 0, 0, 0, 0)
 _STRAIGHT = (0, 0, 0, 0)
 # One standard deviation of each way in which joints move together, in degrees.
@@ -37,9 +40,9 @@ class Style(NamedTuple):
 
 
 def plain_style() -> Style:
-    """Written down from how a hand is built; it reads no capture."""
+    """From the round numbers above: it reads no capture."""
     synergies = np.array(_SYNERGIES)
-    return Style(RELAXED, synergies.T @ synergies + np.diag(_ALONE**2))
+    return Style(_HOLDING, synergies.T @ synergies + np.diag(_ALONE**2))
 
 
 def captured_style(episodes: Sequence[Episode]) -> Style:

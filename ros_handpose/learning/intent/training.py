@@ -20,6 +20,18 @@ from ros_handpose.learning.intent.learner import Learner
 from ros_handpose.learning.intent.network import IntentNetwork
 from ros_handpose.learning.intent.recipe import Recipe
 
+_NON_COMMERCIAL = {"dexycb", "manipnet", "grab"}
+
+
+def licence_for(captures: Sequence[Capture]) -> str:
+    """Weights inherit the terms of what they learn from."""
+    sources = sorted({capture.source for capture in captures})
+    if not sources:
+        return "learned from generated data alone (Apache-2.0)"
+    if _NON_COMMERCIAL & set(sources):
+        return f"learned from {' and '.join(sources)}, so for non-commercial use only"
+    return f"learned from {' and '.join(sources)}, whose terms apply"
+
 
 def train(
     captures: Sequence[Capture], recipe: Recipe, licence: str, output: Path, workers: int

@@ -62,7 +62,10 @@ def _in_clutter(weights: Weights, random: Random) -> tuple[int, int, int, int, b
     shown, network_only, blind = (_ticks_inside(episode, joints, rows) for joints in poses)
     contact = int(np.argmax(opposed_gaps(episode, episode.joints, 0) < HOLDING_GAP))
     early = max(contact - _NOTICE_TICKS, 0)
-    named = rollout.attended[early] == 0 and rollout.confidence[early] > NAMED_ABOVE
+    named = (
+        rollout.attended[early] == 0
+        and max(rollout.confidence[early], rollout.hold[early]) > NAMED_ABOVE
+    )
     return len(episode), shown, network_only, blind, bool(named)
 
 

@@ -1,0 +1,47 @@
+"""Train the intent model on captured grasps and generated scenes, or on generated ones alone."""
+
+import argparse
+import os
+from pathlib import Path
+
+from ros_handpose.learning.intent.recipe import Recipe
+from ros_handpose.options import options, updated
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, nargs="*", help="folders of clips; none for `open`")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="the weights, an .npz")
+    parser.add_argument("--all", action="store_true", help="learn from the validation clips too")
+    parser.add_argument("--licence", help="the line that the weights announce at start-up")
+    parser.add_argument("--workers", type=int, default=0, help="rolling out; default: every core")
+    for name, value, rule in options(Recipe()):
+        flag, meaning = name.replace("_", "-"), f"{rule.meaning} Default: {value}"
+        parser.add_argument(f"--{flag}", default=value, metavar="N", help=meaning)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ros_handpose.errors import HandposeError, InputError, SettingError
+    from ros_handpose.learning.intent.captures import clip_paths, load_captures
+
+    recipe = updated(Recipe(), {name: getattr(args, name) for name, _, _ in options(Recipe())})
+    if args.workers < 0:
+        raise SettingError(f"--workers must be at least 0, not {args.workers}")
+    if args.output.is_dir():
+        raise InputError(f"{args.output} is a folder: name a file, such as weights.npz")
+    paths = clip_paths(args.data, "all" if args.all else "training")
+    if args.data and not paths:
+        raise InputError("every clip is in the validation split: add --all to learn from them")
+    try:
+        from ros_handpose.learning.intent.training import licence_for, train
+    except ImportError as error:
+        raise HandposeError(f"training needs {error.name}: pip install '.[train]'") from error
+    cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    captures = load_captures(paths)
+    train(
+        captures,
+        recipe,
+        args.licence or licence_for(captures),
+        args.output,
+        args.workers or max(cores, 1),
+    )
+    print(args.output)
