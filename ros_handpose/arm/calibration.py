@@ -61,7 +61,7 @@ class Calibrator:
             self._samples[side].append((tracked.pose, self._head))
 
     def refine(self, known: Profile) -> Calibration:
-        offsets, refined, spheres = dict(known.offsets), [], []
+        offsets, refined, fits = dict(known.offsets), [], []
         for side, samples in self._samples.items():
             if len(samples) < WINDOW:
                 continue
@@ -71,8 +71,8 @@ class Calibrator:
                 offsets[side] = (float(pivot[0]), float(pivot[1]), float(pivot[2]))
                 refined.append(f"the {side} wrist")
             wrists = positions + rotations @ offsets.get(side, (0.0, 0.0, 0.0))
-            if (sphere := _sphere(self._about_the_skull(side, wrists))) is not None:
-                spheres.append(sphere)
+            fits.append(_sphere(self._about_the_skull(side, wrists)))
+        spheres = _agreeing(fits)
         if not (refined or spheres):
             raise InputError(f"the movement shows no wrist and no arm length. {INSTRUCTIONS}")
         sizes = _sizes(known.sizes, np.array(spheres), self._head) if spheres else known.sizes
@@ -129,6 +129,15 @@ def _sphere(wrists: Array) -> Array | None:
         return None
     spread = np.linalg.eigvalsh(np.cov((points[on_it] - centre).T / radius))[0]
     return np.append(centre + middle, radius) if spread > LEAST_SPREAD else None
+
+
+def _agreeing(fits: list[Array | None]) -> list[Array]:
+    """Other movement now and then fits a sphere by chance, but not the same one with both arms."""
+    spheres = [sphere for sphere in fits if sphere is not None]
+    radii = [sphere[3] for sphere in spheres]
+    return (
+        spheres if spheres and len(spheres) == len(fits) and min(radii) > 0.9 * max(radii) else []
+    )
 
 
 def _sizes(known: BodySizes, spheres: Array, head: Pose | None) -> BodySizes:

@@ -29,16 +29,17 @@ ROOTS = 100.0
 TORSO_LEAN, TORSO_HEADING, TORSO_PROPOSED = 5.0, 2.0, 60.0
 GIRDLE = 4.0
 SHOULDER_PROPOSED, ELBOW_PROPOSED = 50.0, 25.0
-SWIVEL_AT_REST, WRIST_FLEXION, WRIST_DEVIATION, TWIST_AT_REST = 14.0, 1.5, 2.2, 0.5
+SWIVEL_AT_REST, WRIST_FLEXION, WRIST_DEVIATION, TWIST_AT_REST = 14.0, 1.5, 2.2, 0.9
 ANGLE_LIMIT, BEND_LIMIT, COLLISION = 20.0, 600.0, 250.0
 
 # Seconds that each part takes to follow.
 ELBOW_LAG, TORSO_LAG = 0.012, 0.1
 
 NECK_TURN, NECK_TILT = math.cos(math.radians(80)), math.cos(math.radians(45))
+NECK_TILT_PROPOSED = math.cos(math.radians(55))
 GIRDLE_RANGE = 0.45  # the tangent of its angle, forward or up
 WRIST_RANGE = math.cos(math.radians(85))
-TWIST_RANGE = math.cos(math.radians(120))  # either way from thumb up
+TWIST_RANGE = math.cos(math.radians(100))  # either way from thumb up
 LEAST_BEND = 0.015  # metres of the elbow from the reach axis, on the pole's side
 TORSO_RADIUS = 0.34  # of the shoulders' width, about the spine, with the arm's own thickness
 
@@ -96,7 +97,7 @@ def write_residuals(chains: Chains, problem: Problem, out: Array) -> None:
     )
     store(out[6], scale(_swivel_discomfort(posture, bend, problem.seen), free))
     store(out[7], scale(_wrist_discomfort(chains, problem.seen), free))
-    store(out[8], scale(_body_limits(chains, problem.seen), ANGLE_LIMIT * free))
+    store(out[8], scale(_body_limits(chains, problem.seen, trust), ANGLE_LIMIT))
     store(out[9], scale(_wrist_limits(chains, problem.seen), ANGLE_LIMIT * free))
     store(out[10], _arm_limits(chains, posture, bend, problem))
     store(out[11], scale(_collision(posture, problem), COLLISION))
@@ -144,12 +145,16 @@ def _wrist_discomfort(chains: Chains, view: View) -> Vector:
 
 
 @inner_kernel
-def _body_limits(chains: Chains, view: View) -> Vector:
-    """The neck turns and tilts freely up to its limits, so a nod moves the head alone."""
+def _body_limits(chains: Chains, view: View, trust: float) -> Vector:
+    """The neck turns and tilts freely up to its limits, so a nod moves the head alone.
+
+    Only the tilt binds a trusted proposal, with more room, and as firmly as that is followed.
+    """
+    tilt = NECK_TILT + trust * (NECK_TILT_PROPOSED - NECK_TILT)
     head_y = cross(view.head_z, view.head_x)
     return (
-        max(NECK_TURN - dot(head_y, chains.left), 0.0),
-        max(NECK_TILT - dot(view.head_z, chains.up), 0.0),
+        (1.0 - trust) * max(NECK_TURN - dot(head_y, chains.left), 0.0),
+        (1.0 + 7.0 * trust) * max(tilt - dot(view.head_z, chains.up), 0.0),
         2.0 * max(math.hypot(chains.girdle[0], chains.girdle[2]) - GIRDLE_RANGE, 0.0),
     )
 

@@ -95,7 +95,7 @@ def proposed(outputs: Array, view: View, size: float) -> Posture:
 
 @inner_kernel
 def familiarity(network: Network, features: Array) -> float:
-    """1 among the training poses, falling to 0 at one and a half times their distance."""
+    """1 among the training poses, falling to 0 at one and a quarter times their distance."""
     nearest = 1e9
     for landmark in network.landmarks:
         square = 0.0
@@ -104,7 +104,7 @@ def familiarity(network: Network, features: Array) -> float:
                 value = features[3 * LANDMARK_ROWS[index] + k] / LANDMARK_UNITS[index]
                 square += (value - landmark[3 * index + k]) ** 2
         nearest = min(nearest, square)
-    return clamp(3.0 - 2.0 * math.sqrt(nearest) / network.familiar, 0.0, 1.0)
+    return clamp(5.0 - 4.0 * math.sqrt(nearest) / network.familiar, 0.0, 1.0)
 
 
 @inner_kernel

@@ -16,6 +16,7 @@ PRIOR_WEIGHT = 0.05  # seconds of ordinary evidence that the usual body is worth
 WEIGHT_RANGE = 6.0  # of a frame's log weight
 MEMORY = 180.0  # seconds of movement
 BRISK = 0.1  # m/s; a slower hand shows less that is new, and counts for less
+LONGEST_FRAME = 0.05  # seconds
 SMALLEST, LARGEST = math.log(0.5), math.log(1.6)
 
 # How fast the shown log sizes may change, per second.
@@ -43,6 +44,12 @@ def sizes_of(logs: Array) -> BodySizes:
     ratios = np.exp(logs).tolist()
     height = USUAL_HEIGHT * math.prod(ratios[:3]) ** (1 / 3)
     return BodySizes(height, *(usual * ratio for usual, ratio in zip(USUAL, ratios, strict=True)))
+
+
+@inner_kernel
+def informative_seconds(travel: float, elapsed: float, fresh: bool) -> float:
+    """What one pose is worth as evidence. Hands at rest tell nothing after their first pose."""
+    return LONGEST_FRAME if fresh else min(elapsed, travel / BRISK, LONGEST_FRAME)
 
 
 @inner_kernel
@@ -76,8 +83,8 @@ def reach_evidence(view: View, evidence: Array) -> None:
 
 
 @inner_kernel
-def update_sizes(sizing: Sizing, seconds: float, fresh: bool) -> None:
-    """After a gap the shown sizes take the best ones at once, since no motion is on view."""
+def update_sizes(sizing: Sizing, seconds: float, out_of_view: bool) -> None:
+    """After a gap in both hands, with no motion on view, the best sizes are shown at once."""
     haste = AT_FIRST * math.exp(-sizing.seen[0] / FIRST_SECONDS)
     for k in range(SIZES):
         weight = sizing.weights[0, k] + sizing.weights[1, k] + PRIOR_WEIGHT
@@ -85,7 +92,7 @@ def update_sizes(sizing: Sizing, seconds: float, fresh: bool) -> None:
         error = best - sizing.shown[k]
         most = (DRIFT + haste + CATCHING_UP * max(abs(error) - TOLERATED, 0.0)) * seconds / 2
         sizing.best[k] = best
-        sizing.shown[k] += error if fresh else clamp(error, -most, most)
+        sizing.shown[k] += error if out_of_view else clamp(error, -most, most)
 
 
 @inner_kernel

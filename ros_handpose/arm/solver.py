@@ -21,9 +21,9 @@ from ros_handpose.arm.network import (
     run_layers,
 )
 from ros_handpose.arm.sizing import (
-    BRISK,
     Sizing,
     gather,
+    informative_seconds,
     lengths_of,
     overall_size,
     reach_evidence,
@@ -115,14 +115,14 @@ def step_hand(
     space = space_of(memory.history.now[HEAD], hand)
     view = view_of(memory.history, space, hand)
     write_features(memory.history, space, view, hand, memory.features)
+    familiar = _familiarity(memory, network) if mode.method >= LEARNED else 1.0
     if trust == TRUSTED and not mode.headless:
-        _measure(memory, network, mode, view, hand, elapsed, fresh)
+        seconds = familiar * informative_seconds(memory.history.travel[hand], elapsed, fresh)
+        _measure(memory, network, mode, view, hand, seconds, fresh)
     lengths = lengths_of(memory.sizing.shown)
     view, dragged = _within_reach(view, lengths)
     before = _recalled(memory.answers[arm], space)
-    proposal, familiar = before.posture, 0.0
-    if mode.method >= LEARNED:
-        proposal, familiar = _propose(memory, network, view, arm)
+    proposal = _propose(memory, network, view, arm) if mode.method >= LEARNED else before.posture
     question = Question(view, lengths, proposal, familiar, before, elapsed, fresh)
     found = answer(mode.method, question, memory.work)
     _keep(memory.answers[arm], space, found)
@@ -146,10 +146,16 @@ def _network(parts: Any) -> Network:
 
 
 @inner_kernel
+def _familiarity(memory: Memory, network: Network) -> float:
+    load_features(memory.features, overall_size(memory.sizing.best), memory.values[0])
+    return familiarity(network, memory.values[0])
+
+
+@inner_kernel
 def _measure(
-    memory: Memory, network: Network, mode: Mode, view: View, hand: int, elapsed: float, fresh: bool
+    memory: Memory, network: Network, mode: Mode, view: View, hand: int, seconds: float, fresh: bool
 ) -> None:
-    seconds, evidence = min(elapsed, memory.history.travel[hand] / BRISK, 0.05), memory.values[0]
+    evidence = memory.values[0]
     if seconds > 0.0:
         if mode.method >= LEARNED:
             load_features(memory.features, 1.0, evidence)
@@ -158,18 +164,17 @@ def _measure(
             reach_evidence(view, evidence)
         gather(memory.sizing, hand - LEFT, evidence, seconds)
     if mode.estimating:
-        alone = memory.history.presence[HEAD, LEFT + RIGHT - hand] == 0.0
-        update_sizes(memory.sizing, seconds, fresh and alone)
+        out_of_view = fresh and memory.history.presence[HEAD, LEFT + RIGHT - hand] == 0.0
+        update_sizes(memory.sizing, seconds, out_of_view)
 
 
 @inner_kernel
-def _propose(memory: Memory, network: Network, view: View, arm: int) -> tuple[Posture, float]:
+def _propose(memory: Memory, network: Network, view: View, arm: int) -> Posture:
     values, size = memory.values[0], overall_size(memory.sizing.best)
     load_features(memory.features, size, values)
-    familiar = familiarity(network, values)
     write_traits(memory.sizing, arm, values[FEATURES:])
     run_layers(network.pose, values, memory.values[1])
-    return proposed(values, view, size), familiar
+    return proposed(values, view, size)
 
 
 @inner_kernel

@@ -122,7 +122,7 @@ class ArmStage:
         pose, out = (wrist.position, wrist.rotation), np.empty((3, 4, 3))
         timing = tracked.elapsed, tracked.fresh, _TRUST[tracked.state]
         step_hand(self._remembered, self._setup, _ROW[side], pose, timing, out)
-        self._update_sizes(tracked.elapsed)
+        self._update_sizes(SIZES_EVERY if tracked.fresh else tracked.elapsed)
         shoulder, elbow, forearm, end = _NAMES[side]
         poses = {
             shoulder: Pose(out[0, 0], out[0, 1:]),

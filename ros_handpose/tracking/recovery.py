@@ -36,6 +36,8 @@ class Recovery:
             self._speed, self._held, self._repeated_for = None, None, 0.0
         elif numbers == self._numbers:
             self._repeated_for += tick.elapsed
+            # A placeholder never settles, but a hand may come to rest on its way back.
+            self._calm_for += tick.elapsed * (self._calm_for > self._settings.settle_time)
         else:
             self._move(math.dist(numbers[:3], self._numbers[:3]), tick.elapsed)
         self._numbers = numbers

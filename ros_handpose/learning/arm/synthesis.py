@@ -44,7 +44,8 @@ def synthesize(random: np.random.Generator, times: Array, lengths: Array) -> Mot
         )
     hands = [MIRRORS[0][:, None] * arms[0][2] * MIRRORS[0], arms[1][2]]
     head = _gaze(random, times, reaches * MIRRORS + (0, 0, -neck), at_table)
-    return Motion(bones, chest[:, None] @ np.stack([head, *hands, 0 * head + np.eye(3)], axis=1))
+    rotations = np.stack(np.broadcast_arrays(head, *hands, np.eye(3)), axis=1)
+    return Motion(bones, chest[:, None] @ rotations)
 
 
 def _goals(random: np.random.Generator, at_table: bool) -> Array:
