@@ -2,6 +2,7 @@
 
 import signal
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -43,6 +44,10 @@ def hand_now(side="right"):
     return scenario.poses_at(time.monotonic() % 0.9)[side]
 
 
+def move(probe):
+    probe.send(topics.TRACKER["right"], wire.pose_bytes(probe.port.now(), "", hand_now()))
+
+
 def test_silence_is_reported(probe):
     warning = probe.until(lambda: probe.rows("composed tracking").get("warning"))
     assert "/tracker/right_hand" in warning and warning in probe.said()
@@ -76,7 +81,7 @@ def test_a_bad_pose_is_dropped_and_the_next_is_answered(probe):
     )
     assert "not finite" in reason
     answers = probe.listen(topics.JOINT_STATES["right"])
-    good = lambda: probe.send(topics.TRACKER["right"], wire.pose_bytes(0, "", hand_now()))  # noqa: E731
+    good = partial(move, probe)
     assert np.isfinite(probe.until(lambda: answers, good)[0].position).all()
     assert probe.said().count("not finite") == 1
 
@@ -128,26 +133,7 @@ def test_best_effort_clouds_of_ten_megabytes_arrive(probe):
 
 def test_under_overload_the_newest_pose_wins(probe):
     answers, node = probe.listen(topics.KEYPOINTS["right"]), probe.graph.processes["composed"]
-    send = lambda: probe.send(
-        topics.TRACKER["right"], wire.pose_bytes(probe.port.now(), "", hand_now())
-    )
-    probe.until(lambda: answers, send)
-    probe.settle(COMPOSED)
-    node.send_signal(signal.SIGSTOP)
-    first = probe.port.now()
-    for _ in range(200):
-        send()
-    node.send_signal(signal.SIGCONT)
-    last = probe.port.now()
-    probe.until(lambda: stamp_of(answers[-1]) > last, send)
-    assert sum(first < stamp_of(answer) < last for answer in answers) < 50
-
-
-def test_the_doctor_finds_mismatched_qos_and_a_missing_transform(probe):
-    sender = publisher(probe, topics.TRACKER["head"], reliable=False)
-    probe.listen(topics.TRACKER["head"])
-    with command("doctor", "--seconds", 3) as doctor:
-        send = lambda: sender.publish(wire.pose_bytes(probe.port.now(), "vr", hand_now("head")))  # noqa: E731
+    send = partial(move, probe)
         probe.until(lambda: doctor.poll() is not None, send)
         said = doctor.stdout.read()
     probe.port.ros.destroy_publisher(sender)

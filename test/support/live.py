@@ -1,5 +1,6 @@
 """Real nodes over real DDS, kept on loopback and in a domain of their own."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -7,11 +8,16 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager
+from typing import ClassVar
 from unittest import mock
 
+import numpy as np
 import pytest
 
+from ros_handpose.bench import scenario
 from ros_handpose.messages import topics, types
+from ros_handpose.messages.topics import Topic
+from ros_handpose.messages.wire import pose_bytes
 from ros_handpose.nodes.graph import local_environment, running_graph
 
 PATIENCE = 60.0
@@ -69,14 +75,14 @@ class Probe:
 
 
 @contextmanager
-def local_probe():
+def local_probe(variables=None):
     """Processes that start meanwhile inherit its domain. Skips where there is no ROS 2."""
     pytest.importorskip("rclpy", reason="needs ROS 2: source it, or run `make install`")
     from ros_handpose.nodes.port import Port
     from ros_handpose.nodes.process import ros_node
 
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile("a+b") as log:
-        environment = local_environment() | {"ROS_HOME": home}
+        environment = local_environment() | {"ROS_HOME": home} | (variables or {})
         with mock.patch.dict(os.environ, environment), ros_node("probe") as ros:
             probe = Probe(Port(ros))
             probe.log = log
@@ -106,3 +112,59 @@ def command(*words, prefix=()):
             yield child
         finally:
             child.kill()
+
+
+class Grasper:
+    """An operator who holds a can in the right hand, and the robot hand that follows."""
+
+    SETTINGS: ClassVar = {
+        "robot.right.urdf": "simple",
+        "robot.right.blind_start": True,
+        "robot.right.timeout": 1.0,
+    }
+
+    def __init__(self, probe):
+        self.probe, self._poses = probe, 0
+        self.held = probe.listen(topics.OBJECT_POSE["right"])
+        self.states = probe.listen(topics.ROBOT_STATE["right"])
+        self.commands = probe.listen(Topic("handpose/right/robot/command", topics.JOINT_STATE))
+        self._engage = probe.port.client("std_srvs/srv/SetBool", "handpose/right/robot/engage")
+        probe.send(topics.SCENE_OBJECTS, scenario.objects_message(0))
+
+    def move(self):
+        """One pose with the trigger pulled; the hand only trembles."""
+        self._poses += 1
+        pose = scenario.poses_at(self._poses % 900 / 1000)["right"]
+        self.probe.send(*scenario.grip_messages()[1])
+        self.probe.send(topics.TRACKER["right"], pose_bytes(self.probe.port.now(), "", pose))
+
+    def until(self, condition):
+        return self.probe.until(condition, self.move, 3 * PATIENCE)
+
+    def in_state(self, state):
+        return self.states and self.states[-1].data == state
+
+    def grasp(self):
+        count = len(self.held)
+        self.until(lambda: len(self.held) > count + 10)
+
+    def engage(self):
+        """Asks again while the service is not matched, or a stall has made the robot hold."""
+        calls = itertools.count()
+
+        def ask():
+            self.move()
+            if next(calls) % 25 == 0:
+                self._engage(data=True)
+
+        self.probe.until(lambda: self.in_state("engaged"), ask, 3 * PATIENCE)
+
+    def assert_holds(self, meanwhile):
+        """The driver keeps getting one and the same command."""
+        self.probe.until(lambda: self.in_state("holding"), meanwhile)
+        self.probe.wait(0.5, meanwhile)
+        count = len(self.commands)
+        self.probe.until(lambda: len(self.commands) > count + 20, meanwhile)
+        kept = np.array([command.position for command in self.commands[count:]])
+        assert np.ptp(kept, axis=0).max() < 1e-6
+        return kept[-1]
