@@ -6,7 +6,7 @@ import numpy as np
 
 from ros_handpose.arrays import Array, kernel
 from ros_handpose.intent.clearance import Surfaces, settle
-from ros_handpose.intent.memory import AGE, CONFIDENCE, HOLD, Memory, remember
+from ros_handpose.intent.memory import AGE, CONFIDENCE, HOLD, REACH, Memory, remember
 from ros_handpose.intent.network import Weights, predict
 from ros_handpose.intent.postures import GRASP_CENTRE, Body
 from ros_handpose.intent.probing import Frame, to_world
@@ -20,6 +20,7 @@ TICKS_AHEAD = 2
 _EASING = 0.5
 _CLEARANCE = 0.002
 _CLOSING_ABOVE = 0.3  # until then the fingers keep out of the target too
+_WITHIN_GRASP = 0.12  # whatever the network says, nothing further off than this is held
 _NEARBY = 0.25
 
 
@@ -44,7 +45,8 @@ def tick(
     row, memory.belief[CONFIDENCE] = choose(weights.chooser, candidates, cues.held)
     around = _split(field, seen, row, frame)
     inputs = sense(body, around, frame, memory, cues.grip)
-    goal, memory.belief[HOLD] = predict(weights, inputs, memory.precision)
+    goal, hold = predict(weights, inputs, memory.precision)
+    memory.belief[HOLD] = hold if memory.gaps[0, REACH] < _WITHIN_GRASP else 0.0
     easing = 1.0 if memory.belief[AGE] == 0 else _EASING
     for m in range(len(goal)):
         eased = memory.mean[m] + easing * (goal[m] - memory.mean[m])

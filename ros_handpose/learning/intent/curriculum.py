@@ -48,10 +48,15 @@ class Curriculum:
         if self._captures and random.random() >= self._recipe.generated:
             chosen = random.choice(len(self._odds), p=self._odds / self._odds.sum())
             return varied(self._captures[chosen], random, self._recipe.variation)
-        if random.random() < 0.3:
+        kind = random.random()
+        if kind < 0.05:
+            episode = generator.idling(random)
+        elif kind < 0.13:
+            episode = generator.swiping(random)
+        elif kind < 0.35:
             episode = generator.passing(random, stopping=random.random() < 0.35)
         else:
-            episode = generator.reach(random, release=random.random() < 0.5)
+            episode = generator.reach(random, release=random.random() < 0.55)
         if random.random() < 0.1:  # tracking may begin at any moment
             return episode.resampled(np.arange(random.integers(len(episode) // 2), len(episode)))
         return episode

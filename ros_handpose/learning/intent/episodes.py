@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ros_handpose.arrays import Array
-from ros_handpose.geometry.pose import IDENTITY
+from ros_handpose.geometry.pose import Pose
 from ros_handpose.intent.probing import Frame
 from ros_handpose.scene.field import Field, pack
 from ros_handpose.scene.shapes import Shape, box
@@ -29,6 +29,10 @@ class Prop:
         shape: Shape, position: Array, rotation: Array, ticks: int, static: bool = False
     ) -> "Prop":
         return Prop(shape, np.tile(position, (ticks, 1)), np.tile(rotation, (ticks, 1, 1)), static)
+
+    def lasting(self, ticks: int) -> "Prop":
+        """Staying where it first is."""
+        return Prop.still(self.shape, self.position[0], self.rotation[0], ticks, self.static)
 
 
 @dataclass(frozen=True)
@@ -75,13 +79,20 @@ class Episode:
         )
 
 
+def scene_of(props: tuple[Prop, ...], tick: int = 0) -> Scene:
+    objects = (
+        SceneObject(
+            (STATIC_NAMESPACE if prop.static else "prop", k),
+            prop.shape,
+            Pose(prop.position[tick], prop.rotation[tick]),
+        )
+        for k, prop in enumerate(props)
+    )
+    return Scene(tuple(objects))
+
+
 def pack_props(props: tuple[Prop, ...], tick: int = 0) -> Field:
-    namespaces = [STATIC_NAMESPACE if prop.static else "prop" for prop in props]
-    objects = (SceneObject((namespaces[k], k), p.shape, IDENTITY) for k, p in enumerate(props))
-    field = pack(Scene(tuple(objects)))
-    for k, prop in enumerate(props):
-        field.position[k], field.rotation[k] = prop.position[tick], prop.rotation[tick]
-    return field
+    return pack(scene_of(props, tick))
 
 
 def table(top: Array, width: float, ticks: int) -> Prop:

@@ -16,7 +16,7 @@ class Recipe:
     weight_decay: float = setting(0.3, "AdamW's.", limits=(0.0, 10.0))
     width: int = setting(176, "Of the trunk's layers.", limits=(8, 1024))
     dropout: float = setting(0.2, "In the trunk.", limits=(0.0, 0.9))
-    input_noise: float = setting(0.2, "Added to every input.", limits=(0.0, 1.0))
+    input_noise: float = setting(0.25, "Added to every input.", limits=(0.0, 1.0))
     sensor_dropout: float = setting(0.1, "How often each sensor reads zero.", limits=(0.0, 0.9))
     generated: float = setting(0.35, "The share of episodes that are generated.", limits=(0.0, 1.0))
     variation: float = setting(0.7, "How much captured hands are rebuilt.", limits=(0.0, 4.0))
