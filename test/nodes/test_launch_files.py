@@ -83,13 +83,13 @@ def launched(name, *arguments):
 )
 def test_each_file_starts_its_nodes(name):
     quiet = {"handpose.launch.py": ["set:=viewer.port=0"]}.get(name, [])
-    with launched(name, *quiet) as (probe, _):
+    with launched(name, *quiet) as (probe, process):
 
         def all_ready():
+            assert process.poll() is None and "process has died" not in probe.said(), probe.said()
             return 0 < probe.said().count("process started") == probe.said().count("]: ready")
 
         probe.until(all_ready, patience=FIRST_START)
-        assert "process has died" not in probe.said()
 
 
 def test_a_replay_in_a_namespace_outlives_a_killed_node(tmp_path):

@@ -134,7 +134,26 @@ def test_best_effort_clouds_of_ten_megabytes_arrive(probe):
 def test_under_overload_the_newest_pose_wins(probe):
     answers, node = probe.listen(topics.KEYPOINTS["right"]), probe.graph.processes["composed"]
     send = partial(move, probe)
-        probe.until(lambda: doctor.poll() is not None, send)
+    probe.until(lambda: answers, send)
+    probe.settle(COMPOSED)
+    node.send_signal(signal.SIGSTOP)
+    first = probe.port.now()
+    for _ in range(200):
+        send()
+    last = probe.port.now()
+    node.send_signal(signal.SIGCONT)
+    probe.until(lambda: stamp_of(answers[-1]) > last, send)
+    assert sum(first < stamp_of(answer) < last for answer in answers) < 50
+
+
+def test_the_doctor_finds_mismatched_qos_and_a_missing_transform(probe):
+    sender = publisher(probe, topics.TRACKER["head"], reliable=False)
+    probe.listen(topics.TRACKER["head"])
+    with command("doctor", "--seconds", 3) as doctor:
+        probe.until(
+            lambda: doctor.poll() is not None,
+            lambda: sender.publish(wire.pose_bytes(probe.port.now(), "vr", hand_now("head"))),
+        )
         said = doctor.stdout.read()
     probe.port.ros.destroy_publisher(sender)
     assert doctor.returncode == 1
