@@ -20,10 +20,6 @@ STRAIGHTEST = 0.995  # of the arm's length: a little bend keeps the hinge define
 MOST_FOLDED = math.cos(math.radians(155))
 EASY_REACH = 0.9  # of the arm's length; beyond it the shoulder starts to give
 GIRDLE_PLAY = 0.25  # of the shoulders' width
-HANDS_PULL, MOST_PULL = (
-    1.2,
-    0.4,
-)  # radians of heading: for each metre that one hand leads, and in all
 
 # Opposite this direction, through the back, lies the one reach that has no swivel.
 _REFERENCE = (0.6, -0.8, 0.0)
@@ -82,20 +78,16 @@ def natural_pole(posture: Posture, view: View) -> Vector:
 
 
 @inner_kernel
-def hanging_torso(view: View, lengths: Lengths) -> Posture:
-    """Straight down from the skull base, facing between the head's heading and the hands' line."""
-    line = scale(sub(view.other, view.wrist), view.presence)
-    # Crossed hands say nothing, so only how far one is ahead of the other counts.
-    left = unit((clamp(HANDS_PULL * line[0], -MOST_PULL, MOST_PULL), 1.0, 0.0))
-    top = (0.0, 0.0, -lengths.neck)
-    shoulder = sub(top, scale(left, lengths.shoulder_width / 2))
-    return Posture(top, UP, left, shoulder, shoulder)
+def hanging_torso(lengths: Lengths) -> Posture:
+    """Straight down from the skull base, with the head's heading but not its pitch or roll."""
+    top, shoulder = (0.0, 0.0, -lengths.neck), (0.0, -lengths.shoulder_width / 2, -lengths.neck)
+    return Posture(top, UP, (0.0, 1.0, 0.0), shoulder, shoulder)
 
 
 @inner_kernel
 def geometric(view: View, lengths: Lengths) -> Posture:
     """The shoulder turns about the neck toward a far wrist, and slides the rest of the way."""
-    torso = hanging_torso(view, lengths)
+    torso = hanging_torso(lengths)
     reach = sub(view.wrist, torso.shoulder)
     excess = max(norm(reach) - EASY_REACH * (lengths.upper_arm + lengths.forearm), 0.0)
     play = GIRDLE_PLAY * lengths.shoulder_width

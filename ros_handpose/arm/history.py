@@ -25,7 +25,7 @@ LAGS = (0.06, 0.25, 1.2)  # seconds
 POSITION, X_AXIS, Z_AXIS = range(3)
 UNTRUSTED, AS_BEFORE, TRUSTED = range(3)
 ABSENT_AFTER = 0.25  # seconds
-FADE = 0.15  # seconds in which a hand comes into, or goes out of, the others' reckoning
+FADE_IN, FADE_OUT = 0.15, 2.0  # seconds: of a hand, in the others' reckoning
 WOBBLE = 0.01  # metres that a still tracker may stray
 RELEASE = 0.01  # metres of travel in which the torso takes up 63% of a turn of the head
 NECK_PLAY = 0.14  # metres that the skull base may move for each radian that the head turns
@@ -102,7 +102,7 @@ def _count_presence(
         history.silence[tracker, other] = silence
         history.silence[other, tracker] = -1.0
         present = silence < ABSENT_AFTER and history.trusted[other] > 0.0
-        faded = history.presence[tracker, other] + (elapsed if present else -elapsed) / FADE
+        faded = history.presence[tracker, other] + elapsed / (FADE_IN if present else -FADE_OUT)
         history.presence[tracker, other] = 0.0 if fresh else clamp(faded, 0.0, 1.0)
 
 

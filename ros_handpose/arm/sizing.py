@@ -20,7 +20,7 @@ LONGEST_FRAME = 0.05  # seconds
 SMALLEST, LARGEST = math.log(0.5), math.log(1.6)
 
 # How fast the shown log sizes may change, per second.
-DRIFT = 0.002
+DRIFT = 0.003
 AT_FIRST, FIRST_SECONDS = 3.0, 0.25
 TOLERATED, CATCHING_UP = 0.12, 0.5
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ros_handpose.arm.chain import Workspace
-from ros_handpose.arm.closed_form import with_triangle
+from ros_handpose.arm.closed_form import hanging_torso, with_triangle
 from ros_handpose.arm.features import ROWS, write_features
 from ros_handpose.arm.frames import write_arm_frames, write_frame
 from ros_handpose.arm.history import TRUSTED, History, observe, view_of
@@ -180,7 +180,7 @@ def _propose(memory: Memory, network: Network, view: View, arm: int) -> Posture:
 @inner_kernel
 def _within_reach(view: View, lengths: Lengths) -> tuple[View, Vector]:
     """The view with its wrist no further than a body can follow, and the rest of the way."""
-    reach = sub(view.wrist, (0.0, -lengths.shoulder_width / 2, -lengths.neck))
+    reach = sub(view.wrist, hanging_torso(lengths).shoulder)
     excess = norm(reach) - FARTHEST_REACH * (lengths.upper_arm + lengths.forearm)
     dragged = scale(unit(reach), max(excess, 0.0))
     wrist = sub(view.wrist, dragged)
@@ -192,9 +192,7 @@ def _within_reach(view: View, lengths: Lengths) -> tuple[View, Vector]:
 @inner_kernel
 def _on_fixed_shoulder(found: Answer, view: View, lengths: Lengths) -> Posture:
     """With no head only the method's swivel counts; the shoulder moves only for lack of reach."""
-    top, shoulder = (0.0, 0.0, -lengths.neck), (0.0, -lengths.shoulder_width / 2, -lengths.neck)
-    fixed = Posture(top, UP, (0.0, 1.0, 0.0), shoulder, shoulder)
-    return with_triangle(fixed, view.wrist, unit(found.bend), lengths)
+    return with_triangle(hanging_torso(lengths), view.wrist, unit(found.bend), lengths)
 
 
 @inner_kernel

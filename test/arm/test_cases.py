@@ -44,8 +44,8 @@ def test_reaching_across_keeps_the_arm_out_of_the_torso(method):
 
 @every_method
 def test_pouring_lifts_the_elbow_outward(method):
-    elbow = path(performed("pouring", method), "right_elbow")
-    upright, tipped = elbow[90], elbow[-1]
+    bodies = performed("pouring", method)
+    upright, tipped = (in_torso(bodies[k], "right_elbow") for k in (90, -1))
     assert tipped[2] > upright[2] + 0.03
     assert tipped[1] < upright[1] - 0.04
 

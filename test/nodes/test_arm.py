@@ -39,7 +39,7 @@ def test_calibrating_a_running_node_saves_a_profile_and_uses_it():
 
 def test_the_fixed_arm_brings_its_tip_to_the_target():
     target = Pose.from_quaternion((1.2, 0.3, 0.4))
-    with live_nodes(["fixed_arm"], {"fixed_arm.base": (1.0, 0.0, 0.0)}) as probe:
+    with live_nodes(["fixed_arm"], {}, ["-p", "fixed_arm.base:=[1.0, 0.0, 0.0]"]) as probe:
         frames = probe.listen(topics.TF)
         joints = probe.listen(Topic("fixed_arm/joint_states", topics.JOINT_STATE))
         urdf = probe.listen(Topic("fixed_arm/robot_description", topics.STRING, latched=True))
