@@ -42,11 +42,11 @@ def _holding(mug: ArrayLike, in_hand: ArrayLike, *angles: float) -> Pose:
 
 
 def _from_above(mug: ArrayLike) -> Pose:
-    return _holding(mug, (0.122, 0.012, -0.106), 25, 6, 10)
+    return _holding(mug, (0.122, 0.012, -0.093), 25, 6, 10)
 
 
 def _from_the_side(mug: ArrayLike) -> Pose:
-    return _holding(mug, (0.108, -0.012, -0.062), -28, 6, -78)
+    return _holding(mug, (0.108, -0.018, -0.062), -28, 6, -78)
 
 
 _RESTS: dict[Side, Pose] = {

@@ -84,7 +84,7 @@ class Painter:
     def _floor_draw(self, centre: Array) -> _Draw:
         transform = np.column_stack([np.diag([8, 8, 0.001]), (*centre[:2], self._floor - 0.001)])
         return _Draw(
-            "floor", primitive_mesh(marks.CYLINDER), "floor", _copies(transform[None], (1, 1, 1, 1))
+            "scene", primitive_mesh(marks.CYLINDER), "floor", _copies(transform[None], (1, 1, 1, 1))
         )
 
     def _mark_draw(self, layer: str, mark: Mark) -> _Draw | None:

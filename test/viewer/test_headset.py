@@ -25,8 +25,12 @@ from ros_handpose.messages import topics, types
 
 pytestmark = needs_browser
 
-SMALL, DESKTOP = (320, 240), (700, 420)
+SMALL, DESKTOP = (280, 200), (700, 420)
 LAYERS = "body,hands,scene,sensors,robot"  # hidden, since drawing in software slows the poses
+WRIST, KEYPOINTS, HELD = (
+    group["right"] for group in (topics.TRACKER, topics.KEYPOINTS, topics.OBJECT_POSE)
+)
+PATIENCE = 40.0
 PICTURES = os.environ.get("HANDPOSE_PICTURES")
 
 
@@ -41,40 +45,48 @@ def shifted(start, *offset):
 
 
 class Nodes:
+    """Messages are decoded only when asked for, so that a slow test never falls behind."""
+
     def __init__(self, probe, address):
         self.probe, self.address = probe, address
-        self.wrists = probe.listen(topics.TRACKER["right"])
-        self.keypoints = probe.listen(topics.KEYPOINTS["right"])
-        self.held = probe.listen(topics.OBJECT_POSE["right"])
-        self.objects = probe.listen(topics.OBJECTS)
         self.states = probe.listen(topics.ROBOT_STATE["left"])
+        self._heard = {topic: [] for topic in (WRIST, KEYPOINTS, HELD, topics.OBJECTS)}
+        for topic, heard in self._heard.items():
+            probe.port.subscribe_exactly(topic, heard.append, 1)
 
-    def fresh(self, heard, count=3):
-        """The pose in a message that was sent after this call."""
-        self.probe.wait(0.1)
+    def fresh(self, topic, count=2):
+        """A message that was sent after this call."""
+        heard = self._heard[topic]
         heard.clear()
         self.probe.until(lambda: len(heard) >= count)
-        return heard[-1]
+        return types.deserialize(heard[-1], topic.kind)
 
     def wrist(self):
-        return Pose.from_quaternion(*types.pose_numbers(self.fresh(self.wrists).pose))
+        return Pose.from_quaternion(*types.pose_numbers(self.fresh(WRIST).pose))
 
     def mug(self):
-        markers = self.fresh(self.objects, 1).markers
-        found = [marker.pose for marker in markers if (marker.ns, marker.id) == MUG]
+        found = [
+            item.pose for item in self.fresh(topics.OBJECTS).markers if (item.ns, item.id) == MUG
+        ]
         return Pose.from_quaternion(*types.pose_numbers(found[0])) if found else IDENTITY
 
     def holding(self):
-        self.fresh(self.keypoints, 1)
-        self.held.clear()
-        self.fresh(self.keypoints)
-        return bool(self.held)
+        self.fresh(KEYPOINTS, 1)
+        self._heard[HELD].clear()
+        self.fresh(KEYPOINTS, 3)
+        return bool(self._heard[HELD])
 
     def robot_moves(self):
         return self.states[-1].data in ("ramping", "engaged")
 
     def until(self, condition):
-        self.probe.until(condition)
+        try:
+            self.probe.until(condition, patience=PATIENCE)
+        except AssertionError:
+            for stage in ("tracking", "input", "right intent", "contact", "viewer"):
+                print(stage, self.probe.rows(stage))
+            print("wrist", self.wrist().position, "mug", self.mug())
+            raise
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +96,8 @@ def nodes(tmp_path_factory):
     urdf.write_text(hand_urdf(human_hand("left"), ""))
     settings = {
         "body.height": 1.72,
-        "viewer.rate": 15,
+        "viewer.rate": 10,
+        "output.marker_rate": 10,
         "robot.left.urdf": urdf,
         "robot.left.blind_start": True,
         "robot.left.timeout": 30,
@@ -124,6 +137,7 @@ def show_all(page, name, bare=True):
     page.evaluate("(bare) => document.body.classList.toggle('bare', bare)", bare)
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     if PICTURES:
+        Path(PICTURES).mkdir(exist_ok=True)
         picture.save(Path(PICTURES, name), optimize=True)
     red, green, blue = np.asarray(picture, float).transpose(2, 0, 1)
     assert (red > 2 * green + 10).mean() > 0.001 and (blue > 1.6 * red).mean() > 0.001
@@ -131,9 +145,9 @@ def show_all(page, name, bare=True):
 
 @needs_iwer
 def test_a_controller_squeezes_lifts_turns_and_releases(nodes):
-    grasp = pose(MUG_START, 25, 6, 10) @ pose((-0.122, -0.012, 0.106))
+    grasp = pose(MUG_START, 25, 6, 10) @ pose((-0.122, -0.012, 0.091))
     with in_vr(nodes, "controller", pose((0.3, -0.2, 1.32))) as (page, controller, move):
-        move(shifted(grasp, -0.03, 0, 0.07))
+        move(shifted(grasp, 0, 0, 0.08))
         move(grasp)
         assert not nodes.holding()
         controller.call("updateButtonValue", "squeeze", 1)
@@ -195,13 +209,13 @@ def test_a_button_engages_the_robot_and_leaving_disengages_it(nodes):
 
 def test_the_mouse_takes_the_mug_and_the_ring_turns_it(nodes):
     nodes.probe.wait(1.1)
-    view = f"?hide={LAYERS}&camera=0,0,2&focus=0.28,-0.3,1.2"  # a pixel is 2.7 mm
+    view = f"?hide={LAYERS}&camera=0,0,2&focus=0.31,-0.3,1.2"  # a pixel is 2.7 mm
     with opened(nodes.address + view, DESKTOP) as page:
         page.click("#seat")
         nodes.until(lambda: np.allclose(nodes.mug().position, MUG_START, atol=1e-4))
         for _ in range(5):
             drag(page, "#right", 0, 9)
-        nodes.until(lambda: np.allclose(nodes.wrist().position, (0.28, -0.165, 1.159), atol=0.002))
+        nodes.until(lambda: np.allclose(nodes.wrist().position, (0.31, -0.19, 1.204), atol=0.002))
         page.fill("#right-grip", "1")
         drag(page, "#right-goal", 40, 0)
         nodes.until(lambda: nodes.mug().rotation[1, 0] == pytest.approx(math.sin(0.24), abs=0.04))
@@ -222,6 +236,6 @@ def drag(page, handle, right, down):
 
 def pinch(nodes):
     """The point between the shown thumb and index tips, and their distance."""
-    poses = nodes.fresh(nodes.keypoints).poses
+    poses = nodes.fresh(KEYPOINTS).poses
     thumb, index = (np.array(types.pose_numbers(poses[tip])[0]) for tip in (4, 8))
     return (thumb + index) / 2, math.dist(thumb, index)

@@ -24,7 +24,7 @@ def painted(objects=(), others=(), frames=None):
     )
     header, numbers = unpacked(picture.message)
     assert np.isfinite(numbers).all()
-    return picture, [draw for draw in header["draws"] if draw["layer"] != "floor"], numbers
+    return picture, [draw for draw in header["draws"] if draw["style"] != "floor"], numbers
 
 
 def test_a_sculpted_ball_is_round_and_closed():

@@ -59,7 +59,7 @@ export class Renderer {
     const sunCamera = multiply(orthographic(1.4, 3), viewMatrix(picture.centre, cameraAxes(SUN)));
     gl.bindBuffer(gl.ARRAY_BUFFER, this.numbers);
     gl.bufferData(gl.ARRAY_BUFFER, picture.numbers, gl.DYNAMIC_DRAW);
-    this.castShadows(picture, draws, sunCamera);
+    if (draws.some(({ style }) => style !== "overlay")) this.castShadows(picture, draws, sunCamera);
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
     gl.clearColor(...SKY, 1);
