@@ -49,6 +49,9 @@ class SceneStage:
         """Where a hand is, and where the hands have put things."""
         self._scenery.hands.add(side, stamp, keypoints)
         self._scenery.placements = placements
+        if self._scenery.is_carried(side):
+            self._seen = self._scenery.objects
+            self._compose()
 
     def status(self) -> Status:
         return {

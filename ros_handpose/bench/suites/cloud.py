@@ -1,7 +1,7 @@
 """A 640×480 cloud, from its message to a scene that answers queries, beside deserializing it."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ros_handpose.bags.first_cloud import first_cloud
 from ros_handpose.bench import peer
-from ros_handpose.bench.report import Report, Timing
+from ros_handpose.bench.report import Report, Timing, time_each
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.hand.human import JOINT_COUNT, human_hand
 from ros_handpose.messages import types
@@ -51,35 +51,37 @@ def measure() -> Report:
     }
     if len(cases) == 2:
         report.notes.append("without real clouds: --data has no real/")
+    steady = [k * SECOND // RATE for k in range(FRAMES)]
     for name, clouds in cases.items():
-        _add(report, name, clouds, deserialize, (k * SECOND // RATE for k in range(FRAMES)))
+        report.timings[name] = _time_stage(clouds, deserialize, steady)
     # After a gap nothing is remembered, so every solid is made anew.
-    _add(report, "cloud_first", cases["cloud"], deserialize, (2 * k * SECOND for k in range(12)))
+    gaps = [2 * k * SECOND for k in range(12)]
+    report.timings["cloud_first"] = _time_stage(cases["cloud"], deserialize, gaps)
+    # One message over and over: rclpy at its fastest, with warm caches.
+    data = [_serialized(cases["cloud"][0])] * FRAMES
+    yardstick = time_each(lambda message: deserialize(message, SCENE_POINTS.kind), data)
+    for name, timing in report.timings.items():
+        report.add_ratio(f"{name}_over_deserialize", timing, yardstick)
+    report.timings["cloud_deserialize"] = yardstick
     return report
 
 
-def _add(
-    report: Report, name: str, clouds: list[Cloud], deserialize: Deserialize, times: Iterable[int]
-) -> None:
-    """Both are timed on each cloud in turn, with a hand over the table. The first doesn't count."""
+def _time_stage(clouds: list[Cloud], deserialize: Deserialize, times: list[int]) -> Timing:
+    """The clouds take turns, with a hand over the table. The first one doesn't count."""
     stage, messages = SceneStage(SceneSettings()), [_serialized(cloud) for cloud in clouds]
-    hand = human_hand("right").keypoints_at(
-        np.zeros(JOINT_COUNT), Pose.from_quaternion((-0.3, 0, 0.3))
-    )
-    theirs, ours = [], []
-    for k, elapsed in enumerate(times):
-        stage.observe_hand("right", SECOND + elapsed, hand, {})
-        start = time.perf_counter()
-        msg = deserialize(messages[k % len(messages)], SCENE_POINTS.kind)
-        middle = time.perf_counter()
-        stage.update_cloud(replace(clouds[0], stamp=SECOND + elapsed, points=cloud_points(msg)))
+    wrist = Pose.from_quaternion((-0.3, 0, 0.3))
+    hand = human_hand("right").keypoints_at(np.zeros(JOINT_COUNT), wrist)
+
+    def arrivals() -> Iterator[tuple[int, Any]]:
+        for elapsed, data in zip(times, itertools.cycle(messages)):
+            stage.observe_hand("right", SECOND + elapsed, hand, {})
+            yield SECOND + elapsed, deserialize(data, SCENE_POINTS.kind)
+
+    def prepare(arrival: tuple[int, Any]) -> None:
+        stage.update_cloud(replace(clouds[0], stamp=arrival[0], points=cloud_points(arrival[1])))
         pack(stage.scene)
-        ours.append(time.perf_counter() - middle)
-        theirs.append(middle - start)
-        del msg
-    report.timings[name], yardstick = Timing.of(ours[1:]), Timing.of(theirs[1:])
-    report.timings.setdefault("cloud_deserialize", yardstick)
-    report.add_ratio(f"{name}_over_deserialize", report.timings[name], yardstick)
+
+    return time_each(prepare, arrivals(), warm_up=1)
 
 
 def _serialized(cloud: Cloud) -> bytes:

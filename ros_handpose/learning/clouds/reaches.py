@@ -64,8 +64,8 @@ def _reach(pipeline: Pipeline, cloud: Cloud, item: SceneObject, trigger: bool) -
     """The camera goes on seeing the object on the table, as it would under a virtual hand."""
     end, closed_at = _grasping_wrist(item, cloud.pose.position), round(RATE * (REACHING + CLOSING))
     states = []
-    for frame in range(closed_at + round(RATE * LIFTING)):
-        time, stamp = frame / RATE, cloud.stamp + frame * SECOND // RATE
+    for frame, time in enumerate(np.arange(closed_at + round(RATE * LIFTING)) / RATE):
+        stamp = cloud.stamp + frame * SECOND // RATE
         if frame % CLOUD_EVERY == 0:
             pipeline.update_cloud(replace(cloud, stamp=stamp))
         if trigger:

@@ -33,11 +33,15 @@ OBJECTS = (
 _triangles = lru_cache(maxsize=len(OBJECTS))(load_triangles)
 
 
+def _as_list(loader: "_Loader", node: Any) -> list[Any]:
+    return loader.construct_sequence(node)
+
+
 class _Loader(yaml.SafeLoader):
     """The calibration's lists are tagged as Python tuples."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:python/tuple", yaml.SafeLoader.construct_sequence)
+_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _as_list)
 
 
 def dexycb_clips(root: Path, clutter: bool, skipped: list[str]) -> Iterator[Clip]:

@@ -120,7 +120,8 @@ def _built(record: _Record, done: dict[int, Any]) -> Any:
     if name == "scalar":
         return _array(arguments[1], arguments[0], [], False).item()
     if name == "_frombuffer":
-        return _array(*arguments[:3], arguments[3] == "F")
+        data, number, shape, order = arguments[:4]
+        return _array(data, number, shape, order == "F")
     if name != "_reconstruct":
         return None
     shape, number, fortran, data = state[-4:]

@@ -59,6 +59,12 @@ class HandHistory:
         if not samples or stamp - samples[-1][0] >= KEPT_EVERY:
             samples.append((stamp, keypoints))
 
+    def next_wrist(self, side: Side) -> tuple[int, Pose]:
+        """When a hand's next pose is due, and where its wrist will be then."""
+        samples = self._samples[side]
+        stamp = 2 * samples[-1][0] - samples[max(len(samples) - 2, 0)][0]
+        return stamp, hand_frame(_keypoints_at(samples, stamp), side)
+
     def at(self, stamp: int) -> dict[Side, Hand]:
         live = {
             side: samples

@@ -122,10 +122,10 @@ def _compressed(data: bytes, layout: _Layout) -> Array:
 @leaf_kernel
 def _inflate(packed: Array, plain: Array) -> int:
     """LZF: runs of literal bytes, and copies of earlier output. The size written, or -1."""
-    read, written = 0, 0
+    read = written = np.int64(0)
     while read < len(packed):
         control, read = np.int64(packed[read]), read + 1
-        length, back = control + 1, 0
+        length, back = control + 1, np.int64(0)
         if control >= 32:
             length = (control >> 5) + 2
             if read + (length == 9) >= len(packed):
@@ -142,4 +142,4 @@ def _inflate(packed: Array, plain: Array) -> int:
         for k in range(length):
             plain[written + k] = plain[written + k - back] if back else packed[read + k]
         read, written = read + (0 if back else length), written + length
-    return written
+    return int(written)

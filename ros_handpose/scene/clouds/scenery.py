@@ -12,13 +12,13 @@ from ros_handpose.scene.clouds.hands import Hand, HandHistory
 from ros_handpose.scene.clouds.intake import View, Workspace, sampled, take_in
 from ros_handpose.scene.clouds.memory import Memory
 from ros_handpose.scene.clouds.planes import EDGE, Plane, outlined
-from ros_handpose.scene.clouds.track import OWN
+from ros_handpose.scene.clouds.track import OWN, Track
 from ros_handpose.scene.clouds.view import key_of, slab
 from ros_handpose.scene.clouds.voxels import some
 from ros_handpose.scene.field import Field, pack, query
 from ros_handpose.scene.settings import SceneSettings
 from ros_handpose.scene.snapshot import Placements, Scene, SceneObject
-from ros_handpose.tracking.samples import GAP, SECOND
+from ros_handpose.tracking.samples import GAP, SECOND, Side
 
 SAME_LEVEL = 0.003
 SEARCH_EVERY = SECOND  # for planes, while those found still fit
@@ -46,7 +46,11 @@ class Scenery:
     @property
     def objects(self) -> tuple[SceneObject, ...]:
         planes = [item for camera in self._cameras.values() for _, item in camera.planes]
-        return (*planes, *(track.object() for track in self._memory.tracks))
+        return (*planes, *map(self._object, self._memory.tracks))
+
+    def is_carried(self, side: Side) -> bool:
+        """Whether the camera last saw anything move with this hand."""
+        return any(track.carrier == side for track in self._memory.tracks)
 
     @property
     def camera_count(self) -> int:
@@ -71,6 +75,19 @@ class Scenery:
             ]
         self._update_planes(camera, planes)
         self._memory.update(frame, self.placements)
+
+    def _object(self, track: Track) -> SceneObject:
+        """Poses come faster than clouds, so what moves with a hand keeps up with its next pose.
+
+        The contact stage does that itself for what it holds.
+        """
+        item, placement = track.object(), self.placements.get(track.key)
+        if track.carrier is None or not track.followed or (placement and placement.held):
+            return item
+        stamp, wrist = self.hands.next_wrist(track.carrier)
+        if not track.seen_at < stamp < item.tracked_until:
+            return item
+        return replace(item, pose=track.with_wrist(track.carrier, wrist))
 
     def _pass_time(self, cloud: Cloud) -> None:
         """A gap, or a step back in time, ends all memory."""
@@ -148,4 +165,4 @@ def _is_same(before: Plane, plane: Plane) -> bool:
 def _is_known(known: Field, plane: Plane, ground: Array) -> bool:
     points = some(ground, 300)
     points = points[np.abs(plane.heights(points)) < plane.band]
-    return np.count_nonzero(query(known, points)[0] < OWN) > 0.8 * len(points)
+    return bool((query(known, points)[0] < OWN).sum() > 0.8 * len(points))

@@ -72,7 +72,7 @@ def _upright_mirrors(evidence: Evidence, rows: Array) -> Maps:
     trials = trials[
         np.argsort(-_scores(evidence, rows[::2].copy(), _mirrors(trials)), kind="stable")
     ]
-    chosen = []
+    chosen: list[Array] = []
     while len(trials) and len(chosen) < MOST_MIRRORS:
         best = trials[0]
         for step in (1.0, 0.5, 0.25):

@@ -1,5 +1,7 @@
 """One thing, from cloud to cloud."""
 
+import math
+
 import numpy as np
 
 from ros_handpose.arrays import Array
@@ -33,6 +35,7 @@ class Track:
         self.moved_at: int | None = None  # while it counts as being moved
         self.followed = False  # its pose at `seen_at` comes from a cloud, and overrules a hand
         self.wrists: dict[Side, Pose] = {}  # at `seen_at`
+        self.carrier: Side | None = None  # the hand that it last moved with
         self.usual: dict[str, int] = {}  # how many points each camera gave for the shape
         self.strays: dict[str, int] = {}  # and how many nearby that the shape left out
         self.seen_at = self.kept_at = stamp
@@ -69,11 +72,7 @@ class Track:
 
     def guesses(self, stamp: int, hands: dict[Side, Hand]) -> list[Pose]:
         """Where it may be now, likeliest first: carried by a wrist, coasting, or at rest."""
-        poses = [
-            hands[side].wrist @ wrist.inverse() @ self.pose
-            for side, wrist in self.wrists.items()
-            if side in hands and np.linalg.norm(wrist.position - self.pose.position) < CARRYING
-        ]
+        poses = [*self._carried(hands).values()]
         then, before = self._before
         if before is not self.pose and then < self.seen_at < stamp < self.seen_at + SECOND // 4:
             poses.append(before.toward(self.pose, min((stamp - then) / (self.seen_at - then), 3)))
@@ -120,6 +119,7 @@ class Track:
 
     def see(self, stamp: int, pose: Pose, hands: dict[Side, Hand], held: bool) -> None:
         self._before = self.seen_at, self.pose
+        self.carrier = None if pose is self.pose else self._moved_with(pose, hands)
         if pose is not self.pose:
             self.pose, self.revision, self.moved_at = pose, self.revision + 1, stamp
         elif self.moved_at and not held and stamp - self.moved_at > GAP:
@@ -127,6 +127,23 @@ class Track:
         self.followed = self.moved_at is not None
         self.seen_at = self.kept_at = max(stamp, self.seen_at)
         self.wrists = {side: hand.wrist for side, hand in hands.items()}
+
+    def with_wrist(self, side: Side, wrist: Pose) -> Pose:
+        """Where it is if it has gone with a wrist since it was seen."""
+        return wrist @ self.wrists[side].inverse() @ self.pose
+
+    def _carried(self, hands: dict[Side, Hand]) -> dict[Side, Pose]:
+        return {
+            side: self.with_wrist(side, hands[side].wrist)
+            for side, wrist in self.wrists.items()
+            if side in hands and np.linalg.norm(wrist.position - self.pose.position) < CARRYING
+        }
+
+    def _moved_with(self, pose: Pose, hands: dict[Side, Hand]) -> Side | None:
+        """The hand whose motion explains a new pose better than standing still does."""
+        options: dict[Side | None, Pose] = {None: self.pose}
+        options.update(self._carried(hands).items())
+        return min(options, key=lambda side: math.dist(options[side].position, pose.position))
 
     @property
     def _noise(self) -> float:

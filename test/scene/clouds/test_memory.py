@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.clouds import TABLE, Watched, at, carton, flat_hand, flesh, surface_error, thing
+from support.clouds import STEP, TABLE, Watched, at, carton, flat_hand, flesh, surface_error, thing
 
 from ros_handpose.scene.clouds.rendering import looking_at
 from ros_handpose.scene.shapes import box, cylinder
@@ -119,3 +119,15 @@ def test_a_second_camera_corrects_the_guess():
     assert surface_error(known, parts[2]).mean() < surface_error(guessed, parts[2]).mean() / 2
     assert np.median(surface_error(known, parts[1])) < 0.002
     assert watched.show(*parts, times=5)[0].shape is known.shape
+
+
+def test_what_a_hand_lifts_keeps_up_between_clouds():
+    watched = Watched()
+    (first,) = watched.show(TABLE, carton(), hand=BESIDE)
+    for lift in (0.02, 0.04):
+        watched.show(TABLE, carton(z=lift), hand=BESIDE + np.array([0, 0, lift]))
+    watched.stage.observe_hand(
+        "right", watched.stamp + STEP // 4, BESIDE + np.array([0, 0, 0.045]), {}
+    )
+    rise = watched.objects[-1].pose.position[2] - first.pose.position[2]
+    assert rise == pytest.approx(0.05, abs=0.002)
