@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import lz4.frame
 
@@ -22,7 +22,7 @@ ROS1_MESSAGE, ROS1_CHUNK, ROS1_CONNECTION = b"\x02", b"\x05", b"\x07"
 
 # What a cut or garbled record raises, on its way through the parsers and decompressors.
 _DAMAGE = (EOFError, KeyError, ValueError, OSError, RuntimeError, struct.error, zstd.ZstdError)
-_OPENERS: dict[str, Callable[[IO[bytes]], IO[bytes]]] = {
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     "": lambda file: file,
     "none": lambda file: file,
     "bz2": lambda file: bz2.open(file),  # noqa: SIM115

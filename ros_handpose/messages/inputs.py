@@ -139,8 +139,8 @@ class Inputs:
                 if marker.action == ADD:
                     changes.append(added_object(marker, self._frame(marker.header, arrival)))
                 else:
-                    added = (change for change in changes if isinstance(change, AddObject))
-                    changes += deletions(marker, (item.key for item in chain(scene.objects, added)))
+                    added = (change.key for change in changes if isinstance(change, AddObject))
+                    changes += deletions(marker, chain((item.key for item in scene.objects), added))
             except HandposeError as error:
                 named = type(error)(f"marker {marker.ns!r} {marker.id}: {error}")
                 self._faults.add(topics.SCENE_OBJECTS.name, named)

@@ -155,7 +155,7 @@ def point_cloud(stamp: int, frame: str, rows: Any, names: Iterable[str] = "xyz")
 
 def marker(stamp: int, frame: str, namespace: str = "", number: int = 0, **fields: Any) -> Message:
     """A grey unit cube at the origin, but for the `fields` given."""
-    defaults = _MARKER_DEFAULTS | {"points": [], "colors": []}
+    defaults: dict[str, Any] = _MARKER_DEFAULTS | {"points": [], "colors": []}
     return message(
         "visualization_msgs/Marker",
         header=header(stamp, frame),

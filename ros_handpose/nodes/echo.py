@@ -1,6 +1,7 @@
 """The benchmarks' baseline: a bare rclpy node that answers each hand pose with a joint state."""
 
 import contextlib
+from typing import Any
 
 import rclpy
 from geometry_msgs.msg import PoseStamped
@@ -13,12 +14,11 @@ def main() -> None:
     rclpy.init()
     node = rclpy.create_node("echo")
     publisher = node.create_publisher(JointState, "handpose/right/joint_states", 10)
-    node.create_subscription(
-        PoseStamped,
-        "tracker/right_hand",
-        lambda pose: publisher.publish(JointState(header=pose.header)),
-        qos_profile_sensor_data,
-    )
+
+    def answer(pose: Any) -> None:
+        publisher.publish(JointState(header=pose.header))
+
+    node.create_subscription(PoseStamped, "tracker/right_hand", answer, qos_profile_sensor_data)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(node)
 

@@ -84,7 +84,7 @@ def _join_parent(port: Port, ready_fd: int) -> None:
     parent = os.getppid()
     os.write(ready_fd, b"!")  # fails if the parent has gone already
     os.close(ready_fd)
-    port.every(1.0, lambda: os.getppid() != parent and port.finish())
+    port.every(1.0, lambda: None if os.getppid() == parent else port.finish())
 
 
 class _RosLog(logging.Handler):

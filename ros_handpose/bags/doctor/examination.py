@@ -35,9 +35,9 @@ class Examination:
         self.poses: dict[Tracker, list[Seen]] = {}
         self._routes: dict[Topic, Route] = {
             topics.TF: self._on_tf,
-            topics.TF_STATIC: lambda *got: inputs.transforms(*got, static=True),
+            topics.TF_STATIC: lambda msg, arrival: inputs.transforms(msg, arrival, static=True),
             topics.SCENE_POINTS: inputs.cloud,
-            topics.SCENE_OBJECTS: lambda *got: inputs.objects(*got, Scene()),
+            topics.SCENE_OBJECTS: lambda msg, arrival: inputs.objects(msg, arrival, Scene()),
         }
         for side in SIDES:
             self._routes[topics.OBJECT_GOAL[side]] = inputs.goal

@@ -143,7 +143,7 @@ class Log:
         if unit := "s" if self._dated else self._hints.time_unit or column.unit:
             return TIME_UNITS[unit]
         steps = [b - a for a, b in pairwise(sorted(time for time in times if time is not None))]
-        step = statistics.median(steps or [0])
+        step = statistics.median(steps or [Decimal(0)])
         for size in TIME_UNITS.values():
             if USUAL_STEPS[0] <= step * size <= USUAL_STEPS[1] and set(steps) != {1}:
                 return size
