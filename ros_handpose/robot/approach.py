@@ -10,7 +10,7 @@ from ros_handpose.geometry.vectors import scale, sub, unit, vector
 from ros_handpose.robot.bulk import Bulk
 from ros_handpose.robot.grasp_cost import Task
 from ros_handpose.robot.jaws import STEPS, Jaws
-from ros_handpose.robot.planning import TUNE, Planner, Wanted
+from ros_handpose.robot.planning import Planner, Wanted
 from ros_handpose.scene.field import Field, distance_to, within
 from ros_handpose.scene.snapshot import SceneObject
 
@@ -49,8 +49,13 @@ class Approach:
             middle = field.position[row] + field.rotation[row] @ self.bulk.middle
             spot += (middle - spot) * _INWARD / max(math.dist(middle, spot), _INWARD)
             near = within(field, tuple(spot), PLANNING_RANGE)
-            task = Task(field, row, near[near != row], middle, TUNE)
-            self._planner.improve(task, Wanted(spot, base.rotation, self._reach), elapsed)
+            task = Task(field, row, near[near != row], middle)
+            self._problem = task, Wanted(spot, base.rotation, self._reach)
+            self.refine(elapsed)
+
+    def refine(self, elapsed: float) -> None:
+        """Go on with the search, for the operator's last pose."""
+        self._planner.improve(*self._problem, elapsed)
 
     def palm(self, closing: bool) -> Pose:
         """The planned pose, drawn back as far as the operator's hand is from the object."""

@@ -20,6 +20,7 @@ from ros_handpose.scene.snapshot import ObjectKey, Scene
 _CONFIDENT = 0.3
 _LEAD_TIME = 0.06  # seconds in which the palm follows a change of the plan
 _LEAD_SPEED = 0.6  # m/s
+_SECOND_THOUGHTS = 0.15  # seconds after the operator closes, in which the plan may still change
 
 
 class Aim(NamedTuple):
@@ -85,12 +86,13 @@ class Assistance:
 
     def _picking(self, pick: Pick, hand: HandState, free: Aim, sent: Array, firm: bool) -> Aim:
         assert self._approach is not None
+        if pick.phase == "arriving" and pick.time < _SECOND_THOUGHTS:
+            self._approach.refine(hand.intent.wrist.elapsed)
         plan, base = self._planner.base, pick.pose @ self._grip
         if pick.phase != "carrying":
             base = _eased(base, plan, hand.intent.wrist.elapsed)
-            self._grip = pick.pose.inverse() @ base
-        if pick.phase == "arriving":
-            base = self._held_back(base, pick.seen_in(free.scene), sent)
+            if pick.phase == "arriving":
+                base = self._held_back(base, pick.seen_in(free.scene), sent)
             self._grip = pick.pose.inverse() @ base
         pick.advance(hand, free.base, _way(base, plan), firm)
         shut, base = pick.phase != "arriving", pick.pose @ self._grip

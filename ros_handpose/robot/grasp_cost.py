@@ -20,10 +20,14 @@ from ros_handpose.geometry.vectors import (
 from ros_handpose.robot.jaws import Jaws
 from ros_handpose.scene.field import Field, distance_to, nearest
 
-MISSED = 30.0
-ROOM = 2.0  # steps of the jaws by which they are wider than the object as they come in
+MISSED = 40.0
+GIVE = 0.008  # fingers that would reach this far into a table bend, and slide along it
+_ROOM = 2.0  # steps of the jaws by which they are wider than the object as they come in
 _BACK_OFF = 0.015  # a contact should be as good this much nearer to the wrist
 _WAY_IN = 0.03
+_BUCKLING_LENGTH = 0.1
+_CLEARANCE, _DEPTH_SPREAD = 0.005, 0.0035
+_SLANT_WEIGHT, _LEVER_WEIGHT, _FEW_FINGERS_WEIGHT = 8.0, 6.0, 5.0
 
 
 class Task(NamedTuple):
@@ -31,7 +35,6 @@ class Task(NamedTuple):
     row: int  # of the object
     others: Array  # rows to keep clear of
     middle: Array  # (3,) the object's centre of mass
-    tune: Array
 
 
 class Touch(NamedTuple):
@@ -60,6 +63,12 @@ def _sphere(jaws: Jaws, position: Vector, rotation: Array, step: float, s: int) 
 
 
 @leaf_kernel
+def _bent_clear(task: Task, centre: Vector, radius: float) -> Vector:
+    distance, outward, _ = nearest(task.field, task.others, centre)
+    return add(centre, scale(unit(outward), max(radius - distance, 0.0)))
+
+
+@leaf_kernel
 def _close(
     jaws: Jaws, task: Task, position: Vector, rotation: Array, finger: int, touch: Touch
 ) -> float:
@@ -74,6 +83,9 @@ def _close(
         while step < min(first, last):
             centre = _sphere(jaws, position, rotation, step, s)
             distance, outward = distance_to(task.field, task.row, centre)
+            if distance - jaws.radius[s] < GIVE:
+                centre = _bent_clear(task, centre, jaws.radius[s])
+                distance, outward = distance_to(task.field, task.row, centre)
             gap = distance - jaws.radius[s]
             closest = min(closest, gap)
             if gap < 0.001:
@@ -97,8 +109,8 @@ def _slant(task: Task, touch: Touch, finger: int, push: Vector, approach: Vector
     return (
         1.0
         + dot(here, push)
-        + task.tune[0] * (1.0 + dot(there, push))
-        + task.tune[1] * max(here[2], 0.0) ** 2
+        + 1.5 * min(1.0 + dot(there, push), 0.25)
+        + 2.0 * max(here[2], 0.0) ** 2
     )
 
 
@@ -122,9 +134,10 @@ def _weakness(task: Task, approach: Vector, touch: Touch) -> float:
     lever = cross(sub(vector(task.middle), scale(add(thumb, opposite), 0.5)), (0.0, 0.0, 1.0))
     twist = dot(lever, line) / (0.015 + 0.6 * spread)
     tip = norm(cross(lever, line)) / (0.01 + 0.6 * norm(sub(opposite, thumb)))
-    return min(
-        task.tune[2] * total + task.tune[3] * (twist**2 + tip**2) + task.tune[4] / count, MISSED
-    )
+    cost = _SLANT_WEIGHT * total + _LEVER_WEIGHT * (twist**2 + tip**2)
+    # Something long, pinched between two pads, buckles out.
+    buckling = norm(sub(opposite, thumb)) / _BUCKLING_LENGTH if count == 1 else 0.0
+    return min(cost + _FEW_FINGERS_WEIGHT * (1 / count + buckling**2), MISSED)
 
 
 @leaf_kernel
@@ -146,14 +159,14 @@ def _collision(jaws: Jaws, task: Task, position: Vector, rotation: Array, touch:
     for s in range(len(jaws.finger)):
         step = touch.step[max(jaws.finger[s], 0)]
         step = step if step >= 0 else -1.0 - step
-        wide, radius = _sphere(jaws, position, rotation, max(step - ROOM, 0.0), s), jaws.radius[s]
+        wide, radius = _sphere(jaws, position, rotation, max(step - _ROOM, 0.0), s), jaws.radius[s]
         gap = distance_to(task.field, task.row, wide)[0] - radius
         if gap < _WAY_IN:
             gap = min(gap, distance_to(task.field, task.row, add(wide, away))[0] - radius)
-        cost += (min(gap - task.tune[5], 0.0) / 0.004) ** 2
+        cost += (min(gap - _CLEARANCE, 0.0) / _DEPTH_SPREAD) ** 2
         gap = nearest(task.field, task.others, wide)[0] - radius
         if gap < _WAY_IN:
             closed = _sphere(jaws, position, rotation, step, s)
             gap = min(gap, nearest(task.field, task.others, closed)[0] - radius)
-        cost += (min(gap - 0.001, 0.0) / task.tune[6]) ** 2
+        cost += (min(gap + GIVE * jaws.outer[s], 0.0) / _DEPTH_SPREAD) ** 2
     return cost

@@ -95,6 +95,6 @@ class LiveRobot:
         if (beyond > _FARTHEST_OUT * hand.radian).any():
             motor = int((beyond / hand.radian).argmax())
             raise InputError(
-                f"joint {hand.mechanism.motors[motor]!r} is measured at {self._measured[motor]:.3g}, "
-                "far outside its limits: check the preset's scale and offset"
+                f"joint {hand.mechanism.motors[motor]!r} is measured at "
+                f"{self._measured[motor]:.3g}, far outside its limits: check the preset's scale and offset"
             )

@@ -15,27 +15,27 @@ _CATCHING_UP = 0.9
 
 
 class Pick:
-    """The palm comes in, waits until the fingers are firm, and then catches up with the operator."""
+    """The palm comes in, waits until the fingers are firm, and catches up with the operator."""
 
     def __init__(self, item: SceneObject, bulk: Bulk, scene: Scene, base: Pose) -> None:
         """`base` is always where the operator's wrist puts the robot's."""
         self.key, self.pose = item.key, item.pose
         self.phase: Literal["arriving", "closing", "carrying"] = "arriving"
-        self._bulk, self._start, self._time = bulk, item.pose, 0.0
+        self._bulk, self._start, self.time = bulk, item.pose, 0.0
         self._in_hand = base.inverse() @ item.pose
         self._rested = self._rests(item.pose, scene)
 
     def advance(self, hand: HandState, base: Pose, way_to_go: float, firm: bool) -> None:
         """Move on in time, and with it the object's `pose`."""
-        self._time += hand.intent.wrist.elapsed
+        self.time += hand.intent.wrist.elapsed
         if hand.held == self.key and hand.object_pose is not None:
             self._in_hand = base.inverse() @ hand.object_pose
-        if self.phase == "arriving" and (way_to_go < _ARRIVED or self._time > _LONGEST_ARRIVAL):
-            self.phase, self._time = "closing", 0.0
-        elif self.phase == "closing" and (firm or self._time > _LONGEST_CLOSING):
-            self.phase, self._time = "carrying", 0.0
+        if self.phase == "arriving" and (way_to_go < _ARRIVED or self.time > _LONGEST_ARRIVAL):
+            self.phase, self.time = "closing", 0.0
+        elif self.phase == "closing" and (firm or self.time > _LONGEST_CLOSING):
+            self.phase, self.time = "carrying", 0.0
         elif self.phase == "carrying":
-            share, self.pose = self._time / _CATCHING_UP, base @ self._in_hand
+            share, self.pose = self.time / _CATCHING_UP, base @ self._in_hand
             if share < 1:
                 self.pose = self._start.toward(self.pose, share * share * (3 - 2 * share))
 

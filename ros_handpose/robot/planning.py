@@ -21,10 +21,11 @@ from ros_handpose.geometry.vectors import (
 from ros_handpose.robot.grasp_cost import MISSED, Task, Touch, grasp_cost
 from ros_handpose.robot.jaws import Jaws
 
-TUNE = np.array([1.5, 1.0, 8.0, 2.0, 2.0, 0.005, 0.003, 0.04, 0.5, 4500, 150])
+_SHIFT_SPREAD, _TURN_SPREAD = 0.06, 0.8
+_TRIALS_A_SECOND, _RIVAL_LIFE = 4500, 150
 _MOST_TRIALS = 300  # in one frame
 _SWITCH = 0.85  # the share of the plan's cost that a far-off rival has to get below
-_LARGEST_TURN = 1.3
+_LARGEST_TURN, _RESTART_TURN = 1.3, 0.6
 
 _RANDOM = np.random.default_rng(0)
 # Steps in metres and radians, from bold to fine.
@@ -86,7 +87,7 @@ class Planner:
 
     def improve(self, task: Task, wanted: Wanted, elapsed: float) -> None:
         first = self._search.trials[0] == 0
-        trials = _MOST_TRIALS if first else min(round(elapsed * TUNE[9]) + 1, _MOST_TRIALS)
+        trials = _MOST_TRIALS if first else min(round(elapsed * _TRIALS_A_SECOND) + 1, _MOST_TRIALS)
         _improve(self._jaws, task, wanted, self._search, self._touch, trials)
 
 
@@ -102,17 +103,11 @@ def _improve(
     for _ in range(trials):
         search.trials[0] += 1
         count, move = search.trials[0], search.moves[search.trials[0] % len(search.moves)]
-        if count % int(task.tune[10]) == 0:
+        if count % _RIVAL_LIFE == 0:
             if search.cost[_RIVAL] < _SWITCH * search.cost[_PLAN]:
                 _copy(search, _RIVAL, _PLAN)
-            _move(
-                wanted.position,
-                wanted.rotation,
-                move,
-                1.0 / norm(vector(move[3:])) * 0.6,
-                search,
-                _RIVAL,
-            )
+            size = _RESTART_TURN / norm(vector(move[3:]))
+            _move(wanted.position, wanted.rotation, move, size, search, _RIVAL)
             search.cost[_RIVAL] = _cost(jaws, task, wanted, search, _RIVAL, touch)
             continue
         which = _PLAN if count % 4 == 0 else _RIVAL
@@ -132,7 +127,7 @@ def _cost(
     shift, turned = norm(sub(position, vector(wanted.position))), 3.0
     for row in range(3):  # 3 − trace is about the angle squared
         turned -= dot(vector(rotation[row]), vector(wanted.rotation[row]))
-    cost = (shift / task.tune[7]) ** 2 + turned / task.tune[8] ** 2
+    cost = (shift / _SHIFT_SPREAD) ** 2 + turned / _TURN_SPREAD**2
     cost += (max(shift - wanted.reach, 0.0) / 0.002) ** 2 + 1e3 * max(
         turned - _LARGEST_TURN**2, 0.0
     )

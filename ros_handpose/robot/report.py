@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ros_handpose.arrays import Array
 from ros_handpose.hand.anatomy import FINGER_NAMES
 from ros_handpose.robot.driver import DriverMap
 from ros_handpose.robot.mechanism import motor_limits
@@ -15,11 +16,12 @@ _SLOW = 1.5  # seconds for a motor's whole range
 
 def describe(hand: RobotHand, driver: DriverPreset) -> list[str]:
     urdf, joints = hand.mechanism.urdf, hand.joints
+    forward, _, back = map(_direction, hand.palm.rotation)
     lines = [
         f"{urdf.name}: a {hand.side or 'symmetric'} hand with {len(hand.fingers)} fingers and "
         f"{len(hand.open)} motors, {hand.scale:.2f} times a person's size",
         f"palm: link {hand.palm_link}, in which the fingers point along "
-        f"{_direction(hand.palm.rotation[0])} and the back faces {_direction(hand.palm.rotation[2])}",
+        f"{forward} and the back faces {back}",
     ]
     for label, finger in zip(FINGER_NAMES, hand.fingers, strict=False):
         names = [j.name if j.motor == j.name else f"({j.name})" for j in finger.chain.joints]
@@ -64,5 +66,5 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
 
 
-def _direction(vector: np.ndarray) -> str:
+def _direction(vector: Array) -> str:
     return f"[{', '.join(f'{value + 0.0:.2f}' for value in vector.round(2))}]"

@@ -12,6 +12,7 @@ from ros_handpose.geometry.pose import Pose
 from ros_handpose.geometry.vectors import ZERO, Vector, scale, unit, vector
 from ros_handpose.hand.tree import forward, locate
 from ros_handpose.robot.assistance import Aim
+from ros_handpose.robot.grasp_cost import GIVE
 from ros_handpose.robot.model import RobotHand
 from ros_handpose.robot.squeeze import squeeze_direction
 from ros_handpose.scene.field import Field, nearest, pack, query, within
@@ -79,7 +80,8 @@ class Touching:
         if not len(rows := rows[field.static[rows]]):
             return base
         centres = locate(forward(hand.tree, motors, base.position, base.rotation), hand.spheres)
-        return Pose(base.position + _way_out(field, rows, centres, hand.skin.radius), base.rotation)
+        radii = hand.skin.radius - GIVE * hand.skin.pad
+        return Pose(base.position + _way_out(field, rows, centres, radii), base.rotation)
 
     def _is_free(self, motors: Array, base: Pose, field: Field) -> bool:
         hand, last = self._hand, self.grasp.last

@@ -69,7 +69,7 @@ def test_presets_use_their_drivers_units(shared):
 
 
 def test_the_schunk_preset_fits_a_hand_of_its_structure():
-    """The ring and little fingers share a joint of the palm, and one motor spreads three fingers."""
+    """The last two fingers share a joint of the palm, and one motor spreads three."""
     spread, opposed = mimic("Finger_Spread", 0.5), mimic("Thumb_Opposition")
     fingers = [
         ("base", "0.03 0.02 -0.02", [("Thumb_Opposition", ""), ("Thumb_Flexion", "")]),

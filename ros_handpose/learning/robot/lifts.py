@@ -32,7 +32,7 @@ def load_robots(hands: Path, names: Sequence[str], settings: Settings) -> Robots
 
 
 def reaches(folder: Path, held_out: bool, count: int, seed: int) -> Iterator[Reach]:
-    """A seeded sample of the clips whose subject or object is left out of training; or of the rest."""
+    """A seeded sample of the clips with a left-out subject or object; or of the rest."""
     training = set(clip_paths([folder], "training"))
     paths = [path for path in clip_paths([folder], "all") if (path in training) != held_out]
     shuffled = (load_reach(paths[i]) for i in np.random.default_rng(seed).permutation(len(paths)))
@@ -40,7 +40,7 @@ def reaches(folder: Path, held_out: bool, count: int, seed: int) -> Iterator[Rea
 
 
 def attempts(reach: Reach, robots: Robots, settings: Settings) -> dict[str, dict[str, bool]]:
-    """By hand and contender, whether the object was lifted. A hand that it doesn't fit is left out."""
+    """Whether the object was lifted, by each hand that it fits and by contender."""
     results, operator = {}, None
     for robot, trial in _trials(reach, robots):
         operator = operator or operator_hands(reach, trial.rested, settings)

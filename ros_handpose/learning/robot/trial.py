@@ -1,5 +1,6 @@
 """One attempt at a lift, in MuJoCo."""
 
+import math
 from collections.abc import Iterable
 
 from ros_handpose.geometry.pose import Pose
@@ -10,6 +11,7 @@ from ros_handpose.robot.simulation.world import World
 RISE = 0.10
 FIT = 0.85  # of the hand's widest opening
 _SETTLING = 0.6
+_GONE = 0.2  # a palm that has risen this far without the object has failed
 _ASIDE = Pose.from_quaternion((0, 0, 3))
 
 
@@ -19,18 +21,21 @@ def fits(robot: Robot, reach: Reach) -> bool:
 
 class Trial:
     def __init__(self, robot: Robot, reach: Reach) -> None:
-        self._frames = len(reach.wrists)
+        self._frames, self._grasped = len(reach.wrists), reach.grasped
         self.world = World(robot.hand, _ASIDE, [reach.thing, TABLE], robot.settings.squeeze)
         self.world.advance(robot.hand.open, _ASIDE, _SETTLING)
         self.rested = self.world.thing(0)
 
     def lifts(self, steps: Iterable[Step]) -> bool:
         """Whether the object stays RISE above where it stood, all through the last HOLD seconds."""
+        lowest = math.inf
         for frame, (motors, base) in enumerate(steps):
             if frame == 0:
                 self.world.reset(motors, base, [self.rested, TABLE.pose])
             self.world.advance(motors, base, 1 / RATE)
             rise = self.world.thing(0).position[2] - self.rested.position[2]
-            if frame >= self._frames - HOLD * RATE and not RISE <= rise < 2:
+            lowest = min(lowest, base.position[2]) if frame >= self._grasped else lowest
+            left_behind = base.position[2] - lowest > _GONE and rise < 0.01
+            if left_behind or (frame >= self._frames - HOLD * RATE and not RISE <= rise < 2):
                 return False
         return True

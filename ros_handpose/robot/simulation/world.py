@@ -78,7 +78,7 @@ class World:
         self._base = base if count else self._base
 
     def depth(self, camera: Pose, rays: Array, farthest: float) -> Array:
-        """The points (N, 3) that unit rays hit, in the camera's frame. They pass through the hand."""
+        """The points (N, 3) that unit rays hit, in the camera's frame. They miss the hand."""
         distances, geoms = np.zeros(len(rays)), np.zeros(len(rays), np.int32)
         directions = (rays @ camera.rotation.T).ravel()
         mujoco.mj_multiRay(
