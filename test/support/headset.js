@@ -1,6 +1,11 @@
-// Installs iwer's Quest 3, and moves its devices as smoothly as the frame rate allows.
+// Installs iwer's Quest 3, and moves its devices frame by frame.
 
-window.headset = new IWER.XRDevice(IWER.metaQuest3, { fovy: 1.15 });
+// A headset keeps its own pace. The window's would wait for a compositor that draws in software.
+window.framesLeft = Infinity;
+window.requestAnimationFrame = (callback) => setTimeout(() => framesLeft-- > 0 && callback(performance.now()), 50);
+window.cancelAnimationFrame = clearTimeout;
+
+window.headset = new IWER.XRDevice(IWER.metaQuest3, { fovy: 0.95 });
 headset.installRuntime({ forceInstall: true });
 
 const deviceAt = (path) => path.reduce((owner, key) => owner[key], headset);
@@ -16,6 +21,16 @@ window.glide = async (path, poses) => {
     place(path, position, quaternion);
     await nextFrame();
   }
+};
+
+/** Switches these layers on for a few last frames, which then stay on the screen. */
+window.freeze = (layers, width, height) => {
+  const boxes = [...document.querySelectorAll("#layers input")];
+  boxes.filter((box) => layers.includes(box.parentNode.textContent)).forEach((box) => box.click());
+  Object.assign(document.getElementById("view"), { width, height });
+  document.body.classList.add("bare");
+  framesLeft = 3;
+  return new Promise((done) => setInterval(() => framesLeft < 0 && done(), 50));
 };
 
 window.pulses = [];

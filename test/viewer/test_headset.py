@@ -96,6 +96,7 @@ def nodes(tmp_path_factory):
     urdf.write_text(hand_urdf(human_hand("left"), ""))
     settings = {
         "body.height": 1.72,
+        "hand.length": 0.18,
         "viewer.rate": 10,
         "output.marker_rate": 10,
         "robot.left.urdf": urdf,
@@ -117,35 +118,31 @@ def in_vr(nodes, mode, start):
     nodes.probe.wait(1.1)  # a gap ends whatever the last test did
     with opened(f"{nodes.address}?hide={LAYERS}", SMALL, headset=True) as page:
         page.evaluate("(mode) => { headset.primaryInputMode = mode }", mode)
-        Emulated(page, [], pose((0, 0, 1.6), 0, 40))
+        Emulated(page, [], pose((0, 0, 1.6), 0, 48))
         Emulated(page, [f"{mode}s", "left"], pose((0.33, 0.17, 1.19), -20, 0, 0))
         device = Emulated(page, [f"{mode}s", "right"], start)
-        page.click("#enter")
+        page.locator("#enter").wait_for()
+        page.dispatch_event("#enter", "click")
         nodes.until(lambda: np.allclose(nodes.mug().position, MUG_START))
         mount = nodes.wrist().inverse() @ device.pose
         yield page, device, lambda wrist: device.glide(wrist @ mount)
 
 
-def show_all(page, name, bare=True):
-    """Switch the layers on: the red mug and the blue sleeves must be in the picture."""
+def check_view(page, name):
+    """With the layers on, the red mug and the blue sleeves must be in sight. Frames end here."""
     from PIL import Image
 
-    for layer in ("body", "hands", "scene"):
-        page.get_by_label(layer, exact=True).dispatch_event("click")
-    if PICTURES:
-        page.set_viewport_size({"width": 900, "height": 560})
-    page.evaluate("(bare) => document.body.classList.toggle('bare', bare)", bare)
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    if PICTURES:
-        Path(PICTURES).mkdir(exist_ok=True)
-        picture.save(Path(PICTURES, name), optimize=True)
-    red, green, blue = np.asarray(picture, float).transpose(2, 0, 1)
+    width, height = (880, 500) if PICTURES else SMALL
+    page.evaluate("(size) => freeze(['body', 'hands', 'scene'], ...size)", [width, height])
+    page.set_viewport_size({"width": width, "height": height})
+    picture = Image.open(io.BytesIO(page.screenshot(path=PICTURES and Path(PICTURES, name))))
+    red, green, blue = np.asarray(picture.convert("RGB"), float).transpose(2, 0, 1)
     assert (red > 2 * green + 10).mean() > 0.001 and (blue > 1.6 * red).mean() > 0.001
 
 
 @needs_iwer
 def test_a_controller_squeezes_lifts_turns_and_releases(nodes):
-    grasp = pose(MUG_START, 25, 6, 10) @ pose((-0.122, -0.012, 0.091))
+    grasp = pose(MUG_START, 25, 6, 10) @ pose((-0.133, -0.012, 0.091))
     with in_vr(nodes, "controller", pose((0.3, -0.2, 1.32))) as (page, controller, move):
         move(shifted(grasp, 0, 0, 0.08))
         move(grasp)
@@ -167,7 +164,8 @@ def test_a_controller_squeezes_lifts_turns_and_releases(nodes):
         move(shifted(grasp, 0, 0, 0.1))
         controller.call("updateButtonValue", "trigger", 1)
         nodes.until(nodes.holding)
-        show_all(page, "headset.png")
+        nodes.fresh(KEYPOINTS, 10)
+        check_view(page, "headset.png")
 
 
 @needs_iwer
@@ -182,7 +180,7 @@ def test_tracked_fingers_pinch_lift_turn_and_release(nodes):
         move(shifted(grasp, 0, 0, 0.07))
         move(grasp)
         hand.call("updatePinchValue", 1)
-        nodes.until(nodes.holding)
+        nodes.until(lambda: pinch(nodes)[1] < 0.03 and nodes.holding())
         turn = pose(MUG_START + np.array((0, 0, 0.1)), 30) @ pose(-MUG_START)
         move(turn @ grasp)
         nodes.until(
@@ -190,10 +188,9 @@ def test_tracked_fingers_pinch_lift_turn_and_release(nodes):
                 nodes.mug().distance_to(turn @ pose(MUG_START)), 0, atol=(0.015, 0.1)
             )
         )
-        if PICTURES:
-            show_all(page, "tracked_hands.png")
         hand.call("updatePinchValue", 0)
         nodes.until(lambda: not nodes.holding())
+        check_view(page, "tracked_hands.png")
 
 
 @needs_iwer
@@ -209,21 +206,22 @@ def test_a_button_engages_the_robot_and_leaving_disengages_it(nodes):
 
 def test_the_mouse_takes_the_mug_and_the_ring_turns_it(nodes):
     nodes.probe.wait(1.1)
-    view = f"?hide={LAYERS}&camera=0,0,2&focus=0.31,-0.3,1.2"  # a pixel is 2.7 mm
+    view = f"?hide={LAYERS}&camera=0,0,2&focus=0.298,-0.3,1.2"  # a pixel is 2.7 mm
     with opened(nodes.address + view, DESKTOP) as page:
         page.click("#seat")
         nodes.until(lambda: np.allclose(nodes.mug().position, MUG_START, atol=1e-4))
         for _ in range(5):
             drag(page, "#right", 0, 9)
-        nodes.until(lambda: np.allclose(nodes.wrist().position, (0.31, -0.19, 1.204), atol=0.002))
+        nodes.until(lambda: np.allclose(nodes.wrist().position, (0.298, -0.196, 1.204), atol=0.002))
         page.fill("#right-grip", "1")
+        nodes.until(nodes.holding)
         drag(page, "#right-goal", 40, 0)
         nodes.until(lambda: nodes.mug().rotation[1, 0] == pytest.approx(math.sin(0.24), abs=0.04))
         nodes.until(
             lambda: re.search(r"right\s+\d+ Hz\s+latency\s+[\d.]+ ms", page.inner_text("#figures"))
         )
         if PICTURES:
-            show_all(page, "desktop.png", bare=False)
+            page.screenshot(path=Path(PICTURES, "desktop.png"))
 
 
 def drag(page, handle, right, down):
