@@ -12,7 +12,7 @@ from ros_handpose.arm.sizes import BodySizes
 from ros_handpose.bags.reader import open_bag
 from ros_handpose.bags.remap import topic_names
 from ros_handpose.bags.run import run_bag
-from ros_handpose.contact.result import Contacts
+from ros_handpose.contact.result import STATE_NAMES, Contacts
 from ros_handpose.errors import InputError
 from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.hand.human import JOINT_COUNT
@@ -110,6 +110,8 @@ class Playback:
             raise InputError(f"the {side} hand's joints or keypoints are not this package's")
         middle = np.array([pose_numbers(keypoints.poses[i])[0] for i in (0, 9, 10, 11, 12)])
         length = float(np.linalg.norm(np.diff(middle, axis=0), axis=1).sum())
+        if not (0 < length < 1 and np.isfinite(joints.position).all()):
+            raise InputError(f"the {side} hand's joints or keypoints are not a hand's")
         return PosedHand(side, round(length, 4), wrist, np.array(joints.position))
 
     def _held_pose(self, side: Side, time: int) -> Pose | None:
@@ -141,7 +143,9 @@ class Playback:
 def _contacts(cloud: Message) -> Contacts:
     if tuple(field.name for field in cloud.fields) != CONTACT_FIELDS:
         raise InputError(f"a cloud of contacts must have the fields {', '.join(CONTACT_FIELDS)}")
-    rows = np.frombuffer(cloud.data, "<f4").reshape(-1, len(CONTACT_FIELDS))
+    rows = np.frombuffer(cloud.data, "<f4", len(cloud.data) // 4)
+    rows = rows[: len(rows) - len(rows) % len(CONTACT_FIELDS)].reshape(-1, len(CONTACT_FIELDS))
+    rows = rows[np.isin(rows[:, 7], range(len(STATE_NAMES)))]
     return Contacts(rows[:, :3], rows[:, 3:6], rows[:, 6].astype(int), rows[:, 7].astype(int))
 
 

@@ -10,21 +10,26 @@ from ros_handpose.tracking.samples import SECOND
 
 # How far a goal may run ahead of an object that can't follow, so that turning back acts at once.
 LEAD_DISTANCE, LEAD_ANGLE = 0.02, math.radians(45)
-PURSUED_FOR = 3 * SECOND  # after the last nudge
+PURSUED_FOR = 3 * SECOND  # after the last nudge; then it settles for where the object is
 
 
 class Goal:
-    """It is kept in the wrist's frame, so it goes wherever the hand goes."""
+    """It is kept in the wrist's frame, so it goes wherever the hand goes.
+
+    It lasts as long as the grasp: the last one sent would hold the object back in the world.
+    """
 
     def __init__(self) -> None:
         self._hand: HandState | None = None
         self._in_wrist: Pose | None = None
-        self._nudged = 0
+        self._nudged: int | None = None
 
     def see(self, hand: HandState) -> None:
         same = self._hand is not None and hand.held == self._hand.held
-        if not same or abs(hand.stamp - self._nudged) > PURSUED_FOR:
-            self._in_wrist = None
+        if not same or hand.object_pose is None:
+            self._in_wrist = self._nudged = None
+        elif self._nudged is not None and abs(hand.stamp - self._nudged) > PURSUED_FOR:
+            self._in_wrist, self._nudged = hand.intent.wrist.pose.inverse() @ hand.object_pose, None
         self._hand = hand
 
     def nudge(self, turn: Array, shift: Array) -> None:

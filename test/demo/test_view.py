@@ -11,6 +11,7 @@ from ros_handpose.bags.writer import bag_writer
 from ros_handpose.cli.main import main
 from ros_handpose.demo.recording import DURATION, START, trackers_at
 from ros_handpose.demo.table import MUG
+from ros_handpose.errors import InputError
 from ros_handpose.hand.human import human_hand
 from ros_handpose.messages import topics, types
 from ros_handpose.settings import Settings
@@ -104,3 +105,15 @@ def test_bad_input_is_named_and_leaves_nothing(words, cause, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     assert main(["view", "absent", *words]) == 2
     assert cause in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_a_damaged_hand_is_named(results, tmp_path):
+    shown = (topics.TF, topics.JOINT_STATES["left"], topics.KEYPOINTS["left"])
+    wanted = {topics.absolute(topic.name): topic for topic in shown}
+    collapsed = types.serialize(types.pose_array(START, "world", np.zeros((21, 3))))
+    with open_bag(results) as source, bag_writer(tmp_path / "damaged") as damaged:
+        for record in islice(source.records(wanted), 30):
+            topic = wanted[record.topic]
+            damaged.write(topic, record.time, collapsed if topic == shown[2] else record.data)
+    with pytest.raises(InputError, match="left hand"):
+        Playback(tmp_path / "damaged", Settings()).picture_at(0.0)

@@ -77,7 +77,7 @@ def test_poses_that_queued_up_keep_their_own_times():
     assert np.allclose(np.diff(on_time + queued), SECOND // 100, rtol=0.01)
 
 
-def test_a_goal_rides_on_the_wrist_and_lapses(bench):
+def test_a_goal_rides_on_the_wrist_and_settles(bench):
     bench.hold()
     bench.send("steer", side="right", turn=[0, 0, 0.2])
     bench.send("steer", side="right", turn=[0, 0, 0.1], shift=[0, 0.01, 0])
@@ -88,7 +88,8 @@ def test_a_goal_rides_on_the_wrist_and_lapses(bench):
         (goal.rotation @ HELD_AT.rotation.T)[:, 0], (math.cos(0.3), math.sin(0.3), 0)
     )
     bench.hold(START + PURSUED_FOR + 1)
-    assert not bench.sent
+    settled = bench.pose(topics.OBJECT_GOAL["right"])
+    assert settled.distance_to(HELD_AT) == pytest.approx((0, 0), abs=1e-9)
 
 
 def test_a_goal_stays_near_a_stuck_object_and_ends_with_the_grasp(bench):
