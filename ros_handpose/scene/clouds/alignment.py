@@ -64,13 +64,8 @@ def _within(field: Field, position: Array, rotation: Array, points: Array, limit
 @kernel
 def _step(field: Field, position: Array, rotation: Array, points: Array, sigma: float) -> Array:
     """Gauss-Newton on Σ d² / (σ² + d²): a shift and a turn, in the solid's frame."""
-    gradient, hessian, total = np.zeros(6), np.zeros((6, 6)), 1.0
-    for i in range(len(points)):
-        local = unrotate(rotation, sub(vector(points[i]), vector(position)))
-        distance, normal = distance_to(field, 0, local)
-        weight = 1.0 / (1.0 + (distance / sigma) ** 2) ** 2
-        _accumulate(gradient, hessian, normal + cross(local, normal), distance, weight)
-        total += weight
+    gradient, hessian = np.zeros(6), np.zeros((6, 6))
+    total = 1.0 + _accumulate(field, position, rotation, points, sigma, gradient, hessian)
     for m in range(6):
         hessian[m, m] += total * (SHIFT_DAMPING if m < 3 else TURN_DAMPING)
     factor_in_place(hessian)
@@ -80,9 +75,23 @@ def _step(field: Field, position: Array, rotation: Array, points: Array, sigma: 
 
 @leaf_kernel
 def _accumulate(
-    gradient: Array, hessian: Array, slope: tuple[float, ...], distance: float, weight: float
-) -> None:
-    for m in range(6):
-        gradient[m] += weight * slope[m] * distance
-        for n in range(6):
-            hessian[m, n] += weight * slope[m] * slope[n]
+    field: Field,
+    position: Array,
+    rotation: Array,
+    points: Array,
+    sigma: float,
+    gradient: Array,
+    hessian: Array,
+) -> float:
+    """Add Jᵀ W d and Jᵀ W J, and return the sum of the weights."""
+    total = 0.0
+    for i in range(len(points)):
+        local = unrotate(rotation, sub(vector(points[i]), vector(position)))
+        distance, normal = distance_to(field, 0, local)
+        slope, weight = normal + cross(local, normal), 1.0 / (1.0 + (distance / sigma) ** 2) ** 2
+        total += weight
+        for m in range(6):
+            gradient[m] += weight * slope[m] * distance
+            for n in range(6):
+                hessian[m, n] += weight * slope[m] * slope[n]
+    return total

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel, leaf_kernel
+from ros_handpose.arrays import Array, leaf_kernel
 from ros_handpose.geometry.vectors import Vector, add, dot, rotate, store, sub, unrotate, vector
 from ros_handpose.scene.cloud import Cloud
 from ros_handpose.scene.clouds.planes import EDGE, Plane, find_planes
@@ -76,7 +76,9 @@ def _read(cloud: Cloud, space: Workspace, planes: list[Plane], most: int) -> tup
         np.array([(*plane.half + EDGE, plane.band) for plane in planes]).reshape(-1, 3),
     )
     rows, stride, count = _as_rows(cloud.points)
-    return _split(rows, stride, count, most, cloud.pose.position, cloud.pose.rotation, space, slabs)
+    points, pose = np.empty((min(count, most), 3)), cloud.pose
+    things, ground = _split(rows, stride, count, pose.position, pose.rotation, space, slabs, points)
+    return points[:things], points[ground:]
 
 
 def _as_rows(points: Array) -> tuple[Array, int, int]:
@@ -92,20 +94,20 @@ def _as_rows(points: Array) -> tuple[Array, int, int]:
     )
 
 
-@kernel
+@leaf_kernel
 def _split(
     floats: Array,
     stride: int,
     count: int,
-    most: int,
     position: Array,
     rotation: Array,
     space: Workspace,
     slabs: _Slabs,
-) -> tuple[Array, Array]:
-    """Of at most `most` points in the workspace, those off the slabs, and those on them."""
-    tries = min(count, most)
-    points, things, ground, jitter = np.empty((tries, 3)), 0, tries, 0.0
+    points: Array,
+) -> tuple[int, int]:
+    """Fill `points` from the front with those off the slabs, and from the back with the others."""
+    tries = len(points)
+    things, ground, jitter = 0, tries, 0.0
     for n in range(tries):
         jitter += 0.6180339887 - (jitter >= 0.3819660113)
         i = min(int((n + jitter) * (count / tries)), count - 1) * stride
@@ -121,7 +123,7 @@ def _split(
         else:
             store(points[things], point)
             things += 1
-    return points[:things], points[ground:]
+    return things, ground
 
 
 @leaf_kernel

@@ -34,7 +34,9 @@ def load_scene(settings: SceneSettings, numbers: Iterator[int]) -> tuple[SceneOb
         if not len(sample := sampled(cloud, space, PLANE_SAMPLE)):
             raise InputError("it has no points between scene.crop_min and scene.crop_max")
         space = space._replace(centre=np.median(sample, axis=0), reach=settings.reach)
-        return objects_of(take_in(cloud, space), numbers)
+        if not (objects := objects_of(take_in(cloud, space), numbers)):
+            raise InputError("its points are too few or too far apart to show a surface, in metres")
+        return objects
     except InputError as error:
         raise InputError(f"scene.file {path}: {error}") from None
 

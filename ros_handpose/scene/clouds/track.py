@@ -67,8 +67,13 @@ class Track:
             return False
         if self.fixed:
             return True
-        fitted = aligned(self._field, self.pose, some(own, FITTED), FROM_NEARBY)
-        return self._shift(fitted) < self._noise / 2
+        sample = some(own, FITTED)
+        fitted = aligned(self._field, self.pose, sample, FROM_NEARBY)
+        if (slight := self._shift(fitted) < self._noise / 2) or self.moved_at:
+            return slight
+        # A round thing's fit wanders without getting any better.
+        before, after = (agreement(self._field, pose, sample) for pose in (self.pose, fitted))
+        return before > 0.6 * len(sample) and not self._is_better(after, before)
 
     def guesses(self, stamp: int, hands: dict[Side, Hand]) -> list[Pose]:
         """Where it may be now, likeliest first: carried by a wrist, coasting, or at rest."""
@@ -95,9 +100,7 @@ class Track:
             * len(sample)
             / nearby.sum()
         )
-        # Any fit gains a few points from noise alone.
-        needed = unmoved + 2 if self.moved_at else 1.02 * unmoved + 5
-        if most > max(least, needed) and self._shift(best) > self._noise:
+        if most > least and self._is_better(most, unmoved) and self._shift(best) > self._noise:
             return best
         return self.pose if unmoved > least else None
 
@@ -144,6 +147,10 @@ class Track:
         options: dict[Side | None, Pose] = {None: self.pose}
         options.update(self._carried(hands).items())
         return min(options, key=lambda side: math.dist(options[side].position, pose.position))
+
+    def _is_better(self, moved: float, unmoved: float) -> bool:
+        """Of two agreements. Any fit gains a few points from noise alone."""
+        return moved > (unmoved + 2 if self.moved_at else 1.02 * unmoved + 5)
 
     @property
     def _noise(self) -> float:

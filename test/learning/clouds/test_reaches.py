@@ -1,4 +1,7 @@
+import numpy as np
 import pytest
+from matplotlib.image import imread
+from support.bags import handpose
 
 from ros_handpose.bags.first_cloud import first_cloud
 from ros_handpose.learning.clouds.reaches import LIFT, reaches
@@ -17,3 +20,12 @@ def test_completion_finds_the_surface_under_captured_fingers(shared):
     errors = list(surface_errors(clips))
     assert len(errors) == 2
     assert all(error.completed < min(0.003, error.seen_only) for error in errors)
+
+
+def test_the_command_prints_each_reach_and_draws_it(shared, tmp_path):
+    bag, picture = shared / "data/real/bag_moveit/perception_tutorial.bag", tmp_path / "a.png"
+    outcome = handpose("eval", "clouds", bag, "--trigger", "--picture", picture)
+    assert outcome.status == 0 and outcome.out.splitlines()[1].startswith("perception_tutorial")
+    red, green, _, _ = imread(picture).reshape(-1, 4).T
+    assert np.count_nonzero((red > 0.9) & (green < 0.1)) > 20
+    assert "missing.pcd" in handpose("eval", "clouds", tmp_path / "missing.pcd").refusal()

@@ -59,6 +59,12 @@ def test_a_cloud_file_gives_a_scene_that_stays(tmp_path, suffix):
     assert surface_error(made, carton(x=1.0)).mean() < 0.0025
 
 
+def test_a_cloud_in_millimetres_is_refused(tmp_path):
+    (tmp_path / "a.pcd").write_bytes(pcd(1e3 * view(TABLE, carton()).points, "binary"))
+    with pytest.raises(InputError, match="in metres"):
+        load(tmp_path / "a.pcd")
+
+
 def test_each_body_of_a_mesh_is_an_object(tmp_path):
     ball = trimesh.creation.icosphere(2, 0.04).apply_translation((0, 0, 0.1))
     trimesh.util.concatenate([trimesh.creation.box((0.8, 0.8, 0.1)), ball]).export(
