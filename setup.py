@@ -51,7 +51,7 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={
-        "": [f"**/*.{kind}" for kind in ("css", "html", "js", "npz", "urdf", "yaml")],
+        "": [f"**/*.{kind}" for kind in ("css", "html", "js", "npz", "typed", "urdf", "yaml")],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
@@ -64,6 +64,7 @@ setup(
         "matplotlib",
         "numba>=0.59",
         "numpy>=1.26",
+        "pycollada",  # for trimesh to read .dae meshes
         "pyyaml",
         "rosbags>=0.11.9,<0.12",
         "scipy>=1.11",

@@ -44,6 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words[:1] == ["import"] and words[1:] and words[1].lower().endswith(_LOG_SUFFIXES):
         words.insert(1, "csv")
+    stop = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as on Ctrl-C
     try:
         args = _parser(words).parse_args(words)
         args.run_command(args)
@@ -58,6 +59,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as in `handpose ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
+    finally:
+        signal.signal(signal.SIGTERM, stop)
     return 0
 
 

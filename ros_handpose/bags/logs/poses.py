@@ -140,6 +140,8 @@ class Log:
         if (column := self._layout.time) is None:
             raise InputError("no column is the time: give --rate, or name it t with --columns")
         times = {self._time(*entry) for entry in islice(self._rows(), 1000)}
+        if not times:
+            raise InputError("no row has a pose")
         if unit := "s" if self._dated else self._hints.time_unit or column.unit:
             return TIME_UNITS[unit]
         steps = [b - a for a, b in pairwise(sorted(time for time in times if time is not None))]

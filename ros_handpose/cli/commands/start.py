@@ -5,7 +5,6 @@ It does what handpose.launch.py does, where there is no `ros2 launch`.
 
 import argparse
 import logging
-import signal
 import time
 
 from ros_handpose.cli import arguments
@@ -24,7 +23,6 @@ def run(args: argparse.Namespace) -> None:
     from ros_handpose.nodes.graph import COMPOSED, SEPARATE, running_graph
 
     names = [*(COMPOSED if args.composed else SEPARATE), *([] if args.no_viewer else ["viewer"])]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with running_graph(names, arguments.setting_values(args), None, args.ros_args) as graph:
         print(f"running {', '.join(names)}", flush=True)
         while True:

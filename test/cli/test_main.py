@@ -1,0 +1,52 @@
+"""What every command has in common."""
+
+import json
+import signal
+import sys
+import time
+
+import pytest
+from support.bags import handpose, pose_records, write_bag
+from support.live import command
+
+from ros_handpose.bench import peer
+from ros_handpose.bench.suites import frame
+
+
+def test_help_lists_the_commands_and_a_wrong_one_gets_one_line():
+    assert "Compute arms and fingers for a bag" in handpose("--help").out
+    assert "csv" in handpose("import", "--help").out
+    assert "'rnu'" in handpose("rnu").refusal()
+    assert "choose from arm" in handpose("node", "loop").refusal()
+    assert "did you mean 'frame'" in handpose("bench", "frmae").refusal()
+
+
+def test_a_missing_ros_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rclpy", None)
+    monkeypatch.delitem(sys.modules, "ros_handpose.nodes.process", raising=False)
+    assert "needs ROS 2" in handpose("node", "arm").refusal()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_is_quiet_and_leaves_nothing(tmp_path, number):
+    source = write_bag(tmp_path / "in", pose_records(10) * 30)
+    with command("run", source, "-o", tmp_path / "out", "--set=hand.enabled=false") as process:
+        while not [*tmp_path.glob(".out.*/out/*.mcap")]:
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(number)
+        assert (process.wait(120), process.stderr.read()) == (130, "")
+    assert [*tmp_path.iterdir()] == [source]
+
+
+def test_the_benchmark_ends_with_flat_json_and_says_what_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setattr(frame, "FRAMES", 20)
+    monkeypatch.setattr(frame, "RATE", 60)
+    monkeypatch.setattr(peer, "_data", peer._data)  # put back afterwards
+    peer._allegro_frame.cache_clear()
+    *table, last = handpose("bench", "frame", "--data", tmp_path).out.splitlines()
+    peer._allegro_frame.cache_clear()
+    figures = json.loads(last)
+    assert figures["frame_ms_p99"] >= figures["frame_ms"] > 0
+    assert figures["frame_holding_share"] == 1 and "frame_contact_ms" in figures
+    assert "frame_speedup" not in figures and any("no frame_speedup" in line for line in table)
