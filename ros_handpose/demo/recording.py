@@ -42,11 +42,11 @@ def _holding(mug: ArrayLike, in_hand: ArrayLike, *angles: float) -> Pose:
 
 
 def _from_above(mug: ArrayLike) -> Pose:
-    return _holding(mug, (0.122, 0.012, -0.093), 25, 6, 10)
+    return _holding(mug, (0.102, -0.004, -0.091), 25, 6, 10)
 
 
 def _from_the_side(mug: ArrayLike) -> Pose:
-    return _holding(mug, (0.108, -0.018, -0.062), -28, 6, -78)
+    return _holding(mug, (0.108, -0.01, -0.062), -28, 6, -78)
 
 
 _RESTS: dict[Side, Pose] = {
@@ -55,7 +55,7 @@ _RESTS: dict[Side, Pose] = {
 }
 _MOVES: dict[Side, list[Move]] = {
     "right": [
-        Move(0.4, 2.0, _from_above(MUG_START), (0, -0.01, 0.07)),
+        Move(0.4, 2.0, _from_above(MUG_START), (0, -0.01, 0.1)),
         Move(2.4, 3.6, _from_above(MUG_SHOWN), (0.015, -0.01, 0.01)),
         Move(7.5, 9.0, _RESTS["right"], (0, -0.02, 0.12)),
     ],

@@ -17,4 +17,4 @@ def test_without_a_terminal_the_demo_plays_once_through_the_real_nodes(tmp_path,
     story = re.search(
         r"lifted (\d+) cm, turned (\d+)°,\nand left (\d+) cm .* (\S+) mm above", output
     )
-    assert list(map(int, story.groups())) == pytest.approx([16, 35, 29, 1], abs=4)
+    assert list(map(int, story.groups())) == pytest.approx([11, 35, 29, 1], abs=3)

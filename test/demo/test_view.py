@@ -18,7 +18,7 @@ from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SECOND
 from ros_handpose.viewer.playback import Playback
 
-SMALL = ["--size", "160,120", "--camera=-30,20,1.2"]
+SMALL = ["--size", "160,120", "--camera=-30,10,0.7", "--focus=0.37,-0.08,1.16"]
 
 
 @pytest.fixture(scope="module")

@@ -142,7 +142,7 @@ def check_view(page, name):
 
 @needs_iwer
 def test_a_controller_squeezes_lifts_turns_and_releases(nodes):
-    grasp = pose(MUG_START, 25, 6, 10) @ pose((-0.133, -0.012, 0.091))
+    grasp = pose(MUG_START, 25, 6, 10) @ pose((-0.102, 0.004, 0.091))
     with in_vr(nodes, "controller", pose((0.3, -0.2, 1.32))) as (page, controller, move):
         move(shifted(grasp, 0, 0, 0.08))
         move(grasp)
@@ -206,13 +206,13 @@ def test_a_button_engages_the_robot_and_leaving_disengages_it(nodes):
 
 def test_the_mouse_takes_the_mug_and_the_ring_turns_it(nodes):
     nodes.probe.wait(1.1)
-    view = f"?hide={LAYERS}&camera=0,0,2&focus=0.298,-0.3,1.2"  # a pixel is 2.7 mm
+    view = f"?hide={LAYERS}&camera=0,0,2&focus=0.322,-0.3,1.2"  # a pixel is 2.7 mm
     with opened(nodes.address + view, DESKTOP) as page:
         page.click("#seat")
         nodes.until(lambda: np.allclose(nodes.mug().position, MUG_START, atol=1e-4))
         for _ in range(5):
             drag(page, "#right", 0, 9)
-        nodes.until(lambda: np.allclose(nodes.wrist().position, (0.298, -0.196, 1.204), atol=0.002))
+        nodes.until(lambda: np.allclose(nodes.wrist().position, (0.322, -0.17, 1.204), atol=0.002))
         page.fill("#right-grip", "1")
         nodes.until(nodes.holding)
         drag(page, "#right-goal", 40, 0)

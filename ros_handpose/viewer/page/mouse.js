@@ -8,8 +8,8 @@ const PERIOD_MS = 1000 / 60;
 const EASING = 0.2;
 const STARTS = {
   head: { position: [0, 0, 1.6], quaternion: [0, 0.2, 0, 0.98] },
-  left: { position: [0.298, 0.196, 1.325], quaternion: [-0.074, 0.07, -0.211, 0.972] },
-  right: { position: [0.298, -0.196, 1.325], quaternion: [0.074, 0.07, 0.211, 0.972] },
+  left: { position: [0.322, 0.17, 1.325], quaternion: [-0.074, 0.07, -0.211, 0.972] },
+  right: { position: [0.322, -0.17, 1.325], quaternion: [0.074, 0.07, 0.211, 0.972] },
 };
 
 function handle(id, title, kind = "") {
