@@ -22,7 +22,7 @@ from ros_handpose.arm.space import (
 from ros_handpose.arrays import Array, inner_kernel, leaf_kernel
 from ros_handpose.geometry.vectors import Vector, add, cross, dot, norm, scale, store, sub, unit
 
-TERMS = 13
+TERMS = 15
 
 # Weights, per metre or per radian.
 ROOTS = 100.0
@@ -33,7 +33,7 @@ SWIVEL_AT_REST, WRIST_FLEXION, WRIST_DEVIATION, TWIST_AT_REST = 14.0, 1.5, 2.2, 
 ANGLE_LIMIT, BEND_LIMIT, COLLISION = 20.0, 600.0, 250.0
 
 # Seconds that each part takes to follow.
-ELBOW_LAG, TORSO_LAG = 0.012, 0.1
+BEND_LAG, MOMENTUM_LAG, TORSO_LAG = 0.012, 0.02, 0.1
 
 NECK_TURN, NECK_TILT = math.cos(math.radians(80)), math.cos(math.radians(45))
 NECK_TILT_PROPOSED = math.cos(math.radians(55))
@@ -59,6 +59,7 @@ class Problem(NamedTuple):
     trust: float  # 1 follows the proposal; 0 takes only its torso, as a hint, and seeks comfort
     pole: Vector  # the side that the elbow must bend to
     before: Chains
+    expected: tuple[Vector, Vector]  # the shoulder and the elbow, by their momentum
     bend_before: Vector
     rate: float  # poses a second; 0 where there is nothing to continue
 
@@ -101,8 +102,11 @@ def write_residuals(chains: Chains, problem: Problem, out: Array) -> None:
     store(out[9], scale(_wrist_limits(chains, problem.seen), ANGLE_LIMIT * free))
     store(out[10], _arm_limits(chains, posture, bend, problem))
     store(out[11], scale(_collision(posture, problem), COLLISION))
-    continuity = ELBOW_PROPOSED * math.sqrt(ELBOW_LAG * problem.rate)
+    continuity = ELBOW_PROPOSED * math.sqrt(BEND_LAG * problem.rate)
     store(out[12], scale(sub(bend, problem.bend_before), continuity))
+    momentum = SHOULDER_PROPOSED * trust * math.sqrt(MOMENTUM_LAG * problem.rate)
+    store(out[13], scale(sub(posture.shoulder, problem.expected[0]), momentum))
+    store(out[14], scale(sub(posture.elbow, problem.expected[1]), 0.7 * momentum))
 
 
 @inner_kernel

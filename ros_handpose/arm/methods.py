@@ -14,6 +14,7 @@ GEOMETRIC, CHAIN, LEARNED, HYBRID = range(4)  # in the order of `METHODS`
 ITERATIONS, FIRST_ITERATIONS = 4, 25
 NATURAL_BEND = 0.02  # metres toward the natural pole, which decide for a nearly straight arm
 SWIVEL_DRAG = 0.001  # metre-seconds: the swivel's lag, times the elbow's distance from the axis
+LONGEST_SURPRISE = 0.1  # metres; momentum that leads further off is from before a leap
 TRUST_LAG = 0.15  # seconds
 
 
@@ -33,6 +34,7 @@ class Question(NamedTuple):
     proposal: Posture  # of the network
     familiarity: float
     before: Answer
+    expected: tuple[Vector, Vector]  # the shoulder and the elbow, by their momentum
     elapsed: float
     fresh: bool
 
@@ -50,7 +52,9 @@ def answer(method: int, question: Question, work: Workspace) -> Answer:
             with_triangle(before.posture, view.wrist, before.bend, lengths), view, before.girdle
         )
         rate = 0.0 if question.fresh else 1.0 / question.elapsed
-        problem = Problem(view, lengths, proposal, trust, pole, start, before.bend, rate)
+        shoulder, elbow = question.expected
+        expected = _near(shoulder, posture.shoulder), _near(elbow, posture.elbow)
+        problem = Problem(view, lengths, proposal, trust, pole, start, expected, before.bend, rate)
         iterations = FIRST_ITERATIONS if question.fresh else ITERATIONS
         chains = solve_chains(start, problem, iterations, work)
         posture, girdle = posture_of(chains, problem), chains.girdle
@@ -85,6 +89,11 @@ def _steady_pole(proposal: Posture, question: Question) -> Vector:
     angle = math.atan2(dot(cross(pole, wanted), axis), dot(pole, wanted))
     angle *= 1.0 - math.exp(-question.elapsed * norm(wanted) / SWIVEL_DRAG)
     return turn(pole, axis, math.cos(angle), math.sin(angle))
+
+
+@inner_kernel
+def _near(point: Vector, to: Vector) -> Vector:
+    return mix(to, point, LONGEST_SURPRISE / max(norm(sub(point, to)), LONGEST_SURPRISE))
 
 
 @inner_kernel

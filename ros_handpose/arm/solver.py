@@ -10,6 +10,7 @@ from ros_handpose.arm.features import ROWS, write_features
 from ros_handpose.arm.frames import write_arm_frames, write_frame
 from ros_handpose.arm.history import TRUSTED, History, observe, view_of
 from ros_handpose.arm.methods import LEARNED, Answer, Question, answer
+from ros_handpose.arm.momentum import expected, move
 from ros_handpose.arm.network import (
     FEATURES,
     WIDEST,
@@ -55,14 +56,16 @@ class Memory(NamedTuple):
     history: History
     sizing: Sizing
     answers: Array  # (2, 9, 3) each arm's last, along the world's axes, from the skull base
+    momenta: Array  # (2, 2, 2, 3) of each arm's shoulder and elbow
     features: Array  # (ROWS, 3)
     values: Array  # (2, WIDEST) float32, for the networks
     work: Workspace
 
     @staticmethod
     def starting_from(sizing: Sizing) -> "Memory":
-        arrays = np.zeros((2, 9, 3)), np.zeros((ROWS, 3)), np.zeros((2, WIDEST), np.float32)
-        return Memory(History.empty(), sizing, *arrays, Workspace.empty())
+        arms = np.zeros((2, 9, 3)), np.zeros((2, 2, 2, 3))
+        scratch = np.zeros((ROWS, 3)), np.zeros((2, WIDEST), np.float32), Workspace.empty()
+        return Memory(History.empty(), sizing, *arms, *scratch)
 
 
 class Mode(NamedTuple):
@@ -123,9 +126,13 @@ def step_hand(
     view, dragged = _within_reach(view, lengths)
     before = _recalled(memory.answers[arm], space)
     proposal = _propose(memory, network, view, arm) if mode.method >= LEARNED else before.posture
-    question = Question(view, lengths, proposal, familiar, before, elapsed, fresh)
+    momenta = memory.momenta[arm]
+    ahead = expected(momenta[0], elapsed, space), expected(momenta[1], elapsed, space)
+    question = Question(view, lengths, proposal, familiar, before, ahead, elapsed, fresh)
     found = answer(mode.method, question, memory.work)
     _keep(memory.answers[arm], space, found)
+    move(momenta[0], add(space.origin, outward(space, found.posture.shoulder)), elapsed, fresh)
+    move(momenta[1], add(space.origin, outward(space, found.posture.elbow)), elapsed, fresh)
     posture = _on_fixed_shoulder(found, view, lengths) if mode.headless else found.posture
     origin = add(space.origin, outward(space, dragged))
     shoulder, elbow = outward(space, posture.shoulder), outward(space, posture.elbow)
@@ -135,8 +142,10 @@ def step_hand(
 
 @inner_kernel
 def _memory(parts: Any) -> Memory:
-    history, sizing, answers, features, values, work = parts
-    return Memory(History(*history), Sizing(*sizing), answers, features, values, Workspace(*work))
+    history, sizing, answers, momenta, features, values, work = parts
+    return Memory(
+        History(*history), Sizing(*sizing), answers, momenta, features, values, Workspace(*work)
+    )
 
 
 @inner_kernel

@@ -45,9 +45,9 @@ def test_reaching_across_keeps_the_arm_out_of_the_torso(method):
 @every_method
 def test_pouring_lifts_the_elbow_outward(method):
     bodies = performed("pouring", method)
-    upright, tipped = (in_torso(bodies[k], "right_elbow") for k in (90, -1))
+    upright, tipped = path(bodies, "right_elbow")[[90, -1]]
     assert tipped[2] > upright[2] + 0.03
-    assert tipped[1] < upright[1] - 0.04
+    assert tipped[1] < min(upright[1], bodies[-1]["right_shoulder"].position[1] - 0.07)
 
 
 @every_method

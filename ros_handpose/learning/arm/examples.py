@@ -67,7 +67,8 @@ def _play(
     row = 0
     for frame in range(kept[-1] + 1):
         take, fresh = frame // TAKE_FRAMES, frame % TAKE_FRAMES == 0
-        for tracker in order if not fresh else np.arange(3):
+        for turn in range(3):
+            tracker = turn if fresh else int(order[turn])
             position, rotation = positions[frame, tracker], rotations[frame, tracker]
             observe(history, tracker, position, rotation, elapsed[take], fresh, trust[take])
             if tracker == HEAD or frame != kept[row]:
