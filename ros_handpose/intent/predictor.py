@@ -13,6 +13,7 @@ from ros_handpose.intent.model import Cues, tick
 from ros_handpose.intent.network import Weights
 from ros_handpose.intent.postures import BODY
 from ros_handpose.intent.probing import MIRROR, Frame
+from ros_handpose.intent.release import ReleaseLatch
 from ros_handpose.intent.sensors import NO_TRIGGER
 from ros_handpose.scene.field import Field, pack
 from ros_handpose.scene.snapshot import ObjectKey, Scene
@@ -32,6 +33,7 @@ class Predictor:
         self._wrist: Pose | None = None
         self._correction = np.zeros_like(self.joints)
         self._held: ObjectKey | None = None
+        self._latch = ReleaseLatch()
         self.attended: ObjectKey | None = None
         self.precision = self._memory.precision.copy()
 
@@ -84,6 +86,8 @@ class Predictor:
         )
         frame = Frame(wrist.position, wrist.rotation * self._mirror, size)
         row = tick(self._weights, BODY, field, frame, self._memory, cues)[0]
+        if grip is None:
+            self._memory.belief[HOLD] = self._latch.limit(self.hold, wrist.position)
         self.attended = scene.objects[row].key if row >= 0 else None
         self.precision = self._memory.precision.copy()
 

@@ -1,5 +1,6 @@
 """The model's weights as a versioned .npz file of plain arrays."""
 
+import os
 import zipfile
 import zlib
 from functools import lru_cache
@@ -29,7 +30,9 @@ class Model(NamedTuple):
 
 def load_model(name: str) -> Model:
     """Shipped weights by their name, or any others by their path."""
-    path = Path(__file__).with_name(f"{name}.npz") if name in SHIPPED else Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111  (Path's own raises for an unknown user)
+    if name in SHIPPED:
+        path = Path(__file__).with_name(f"{name}.npz")
     try:
         return _read(path, path.stat().st_mtime_ns)
     except OSError as error:
@@ -89,6 +92,8 @@ def _checked_coupling(values: Array) -> Array:
     coupling = np.ascontiguousarray(values, float)
     if coupling.shape != (JOINT_COUNT, JOINT_COUNT) or not np.isfinite(coupling).all():
         raise ValueError(f"coupling must be {JOINT_COUNT} × {JOINT_COUNT} finite numbers")
+    if not np.allclose(coupling, coupling.T):
+        raise ValueError("coupling is not symmetric")
     if np.linalg.eigvalsh(coupling)[0] <= 0:
         raise ValueError("coupling is not positive definite")
     return coupling

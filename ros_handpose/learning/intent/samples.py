@@ -41,13 +41,18 @@ def collect(weights: Weights, episode: Episode, random: Random, stride: int) -> 
         rows >= 0,
         np.where(right.any(1), right.argmax(1) + 1, 0),
         later.astype(np.float32),
-        _levers(HAND.tree, HAND.keypoints, later).astype(np.float16),
+        levers_at(later).astype(np.float16),
         episode.hold[kept].astype(np.float32),
     )
 
 
 def joined(parts: Sequence[Samples]) -> Samples:
     return Samples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def levers_at(poses: Array) -> Array:
+    """∂keypoints/∂joints. A joint moves only its own finger, so one row a joint holds it all."""
+    return _levers(HAND.tree, HAND.keypoints, poses)
 
 
 def _conditions(episode: Episode, random: Random) -> Conditions:

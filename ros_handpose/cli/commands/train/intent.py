@@ -20,8 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ros_handpose.errors import HandposeError, InputError, SettingError
+    from ros_handpose.errors import InputError, SettingError
     from ros_handpose.learning.intent.captures import clip_paths, load_captures
+    from ros_handpose.learning.intent.training import licence_for, train
 
     recipe = updated(Recipe(), {name: getattr(args, name) for name, _, _ in options(Recipe())})
     if args.workers < 0:
@@ -31,10 +32,6 @@ def run(args: argparse.Namespace) -> None:
     paths = clip_paths(args.data, "all" if args.all else "training")
     if args.data and not paths:
         raise InputError("every clip is in the validation split: add --all to learn from them")
-    try:
-        from ros_handpose.learning.intent.training import licence_for, train
-    except ImportError as error:
-        raise HandposeError(f"training needs {error.name}: pip install '.[train]'") from error
     cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     captures = load_captures(paths)
     train(
@@ -44,4 +41,5 @@ def run(args: argparse.Namespace) -> None:
         args.output,
         args.workers or max(cores, 1),
     )
-    print(args.output)
+    if os.environ.get("RANK", "0") == "0":
+        print(args.output)
