@@ -20,14 +20,14 @@ RATE, CLOUD_EVERY = 60, 4
 REACHING, CLOSING, LIFTING = 1.0, 0.6, 0.7  # seconds
 LIFT = 0.1
 NEAR_THE_MIDDLE, LEAST_HEIGHT = 0.45, 0.06
-# A right hand that takes a can from the side, as people do in DexYCB's training clips.
+# A right hand that takes a can from the side, much as people do in DexYCB's training clips.
 UP_IN_HAND = np.array([-0.05, 0.93, 0.35]) / np.linalg.norm([-0.05, 0.93, 0.35])
-OBJECT_IN_HAND, PALM_DEPTH = np.array([0.115, 0.01, -0.058]), 0.018
-GRIP_HEIGHT, LOWEST_GRIP = 0.55, 0.07  # a share of the object's height, and metres
+OBJECT_IN_HAND, PALM_DEPTH = np.array([0.1, 0.01, -0.058]), 0.018
+GRIP_HEIGHT, LOWEST_GRIP = 0.55, 0.055  # a share of the object's height, and metres
 HEADINGS = np.radians(np.arange(-120, 121, 10))  # from the camera's line of sight
 # From the heading, the directions that the hand wraps: from beyond the fingertips to the thumb.
 WRAPPED = np.radians(np.arange(0, -226, -15))
-PALM = 6
+PALM, PINCH = 6, [3, 15]
 START_IN_HAND = np.array([-0.22, 0.06, 0.12])
 
 
@@ -91,7 +91,7 @@ def _grasping_wrist(item: SceneObject, camera: Array) -> Pose:
     extents = np.quantile(
         np.stack([np.cos(around), np.sin(around)], -1) @ (band - middle).T, 0.99, -1
     )
-    best = extents.mean(1).argmin()
+    best = (extents.mean(1) + extents[:, PINCH].mean(1) / 2).argmin()
     ahead = np.array([np.cos(turns[best]), np.sin(turns[best]), 0.0])
     forward = np.eye(3)[0] - UP_IN_HAND[0] * UP_IN_HAND
     rotation = _axes(ahead, np.eye(3)[2]) @ _axes(forward / np.linalg.norm(forward), UP_IN_HAND).T
