@@ -77,7 +77,7 @@ class Approach:
         """The motors: a little wider than the object, or just past touching it."""
         jaws = self._jaws
         steps = self._planner.steps + (0.3 if shut else -_ROOM)
-        at = steps.clip(0, STEPS - 1.001)[jaws.motor_finger]
+        at = np.where(jaws.moves, steps, STEPS).min(1).clip(0, STEPS - 1.001)
         low, motors = at.astype(int), np.arange(len(at))
         wide, narrow = jaws.motors[low, motors], jaws.motors[low + 1, motors]
         return wide + (at - low) * (narrow - wide)

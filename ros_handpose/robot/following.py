@@ -1,5 +1,7 @@
 """Following: from a person's keypoints to a robot's motors, with no tuning for either."""
 
+from typing import Any
+
 import numpy as np
 
 from ros_handpose.arrays import Array
@@ -29,7 +31,9 @@ class Follower:
     def __init__(self, hand: RobotHand, side: Side) -> None:
         self.hand = hand
         starts = np.array([hand.open, (hand.tree.lower + hand.tree.upper) / 2])
-        self._race = Race(*np.tile(hand.open, (2, 1)), starts, np.zeros(1), np.zeros(1, np.int64))
+        self._race = Race(
+            hand.open.copy(), hand.open.copy(), starts, np.zeros(1), np.zeros(1, np.int64)
+        )
         self._likeness = likeness = _likeness(hand, side)
         self._scratch = Scratch(
             hand.mechanism.links(hand.open),
@@ -63,7 +67,7 @@ class Follower:
         for number, (finger, mark) in enumerate(zip(hand.fingers, likeness.tips, strict=True)):
             bone = np.linalg.norm(finger.points[-1] - finger.points[-2])
             marks = slice(mark, mark + min((likeness.finger == number).sum(), 2))
-            places = tips[number] - np.outer((0, bone), pointing[number])
+            places = tips[number] - np.outer(np.array([0, bone]), pointing[number])
             self._scratch.targets[marks] = places[: marks.stop - mark]
             weight[marks], weight[mark] = _POINTING_WEIGHT, 1.0
         plain = likeness._replace(weight=weight, gap_weight=0.0)
@@ -83,7 +87,8 @@ class Follower:
 
 
 def _likeness(hand: RobotHand, side: Side) -> Likeness:
-    rows, tips = [], []
+    rows: list[tuple[Any, ...]] = []
+    tips = []
     for number, finger in enumerate(hand.fingers):
         points = hand.palm.apply(finger.points)
         if number == 0:  # a person's thumb starts at the wrist, with a bone that swings it round
@@ -98,13 +103,13 @@ def _likeness(hand: RobotHand, side: Side) -> Likeness:
             weight = (_JOINT_WEIGHT if place else 1.0) * (1.0 if number else _THUMB_WEIGHT)
             bones = np.diff(np.minimum(ends, distance))
             rows.append((link, local, number, points[0], bones, weight))
-    link, local, number, start, bones, weight = map(np.array, zip(*rows, strict=True))
+    links, places, fingers, starts, lengths, weights = map(np.array, zip(*rows, strict=True))
     return Likeness(
-        Points(link, local),
-        number,
-        start,
-        bones,
-        weight,
+        Points(links, places),
+        fingers,
+        starts,
+        lengths,
+        weights,
         np.array(tips),
         gap_scale=np.zeros(len(tips)),
         gap_weight=0.0,

@@ -25,6 +25,7 @@ GIVE = 0.008  # fingers that would reach this far into a table bend, and slide a
 _ROOM = 2.0  # steps of the jaws by which they are wider than the object as they come in
 _BACK_OFF = 0.015  # a contact should be as good this much nearer to the wrist
 _WAY_IN = 0.03
+_UNEVEN_WEIGHT = 2.0
 _BUCKLING_LENGTH = 0.1
 _CLEARANCE, _DEPTH_SPREAD = 0.005, 0.0035
 _SLANT_WEIGHT, _LEVER_WEIGHT, _FEW_FINGERS_WEIGHT = 8.0, 6.0, 5.0
@@ -50,6 +51,9 @@ def grasp_cost(jaws: Jaws, task: Task, position: Vector, rotation: Array, touch:
     cost = 0.0
     for finger in range(len(touch.step)):
         cost += _close(jaws, task, position, rotation, finger, touch)
+        own, twins = touch.step[finger], touch.step[jaws.twin[finger]]
+        if min(own, twins) >= 0:  # fingers on one motor have to land together
+            cost += _UNEVEN_WEIGHT * (own - twins) ** 2
     cost += _weakness(task, rotate(rotation, vector(jaws.approach)), touch)
     _stop_idle_fingers(touch, len(jaws.widths) - 1.0)
     return cost + _collision(jaws, task, position, rotation, touch)

@@ -36,7 +36,8 @@ class Jaws(NamedTuple):
     centre: Array  # (3,) where they meet
     across: Array  # (3,) from the thumb to the fingers
     approach: Array  # (3,) out of the jaws
-    motor_finger: Array  # (M,)
+    moves: Array  # (M, F) bool: the fingers that each motor moves
+    twin: Array  # (F,) the first finger that has just the same motors
 
 
 def find_jaws(hand: RobotHand, side: Side) -> Jaws:
@@ -78,7 +79,7 @@ def _jaws(follower: Follower, centre: Array, across: Array) -> Jaws:
     from_pad = np.linalg.norm(centres[0] - centres[0, pads][skin.finger], axis=1)
     outer = (skin.finger >= 0) & ((from_pad < 0.45 * length) | skin.pad)
     shape = (skin.radius, skin.finger, outer, widths, _middle(centres[-1, pads]), across, approach)
-    return Jaws(motors, centres, *shape, _motor_fingers(hand))
+    return Jaws(motors, centres, *shape, *_couplings(hand))
 
 
 def mount(hand: RobotHand, jaws: Jaws, side: Side) -> Pose:
@@ -113,9 +114,7 @@ def _across(tips: Array) -> Array:
     return across / np.linalg.norm(across)
 
 
-def _motor_fingers(hand: RobotHand) -> Array:
-    """The first finger that each motor moves."""
+def _couplings(hand: RobotHand) -> tuple[Array, Array]:
     chains = [finger.chain.motors for finger in hand.fingers]
-    return np.array(
-        [[name in chain for chain in chains].index(True) for name in hand.mechanism.motors]
-    )
+    moves = [[name in chain for chain in chains] for name in hand.mechanism.motors]
+    return np.array(moves), np.array([chains.index(chain) for chain in chains])

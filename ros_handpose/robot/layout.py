@@ -75,8 +75,12 @@ def tip_points(mechanism: Mechanism, chains: list[Chain]) -> Points:
 def open_pose(mechanism: Mechanism, chains: list[Chain]) -> Array:
     """Each finger straight; or, where it has only one way to go, far from the others."""
     tree, tips = mechanism.tree, tip_points(mechanism, chains)
-    pose = np.clip(0.0, tree.lower, tree.upper)
+    pose = zero = np.clip(0.0, tree.lower, tree.upper)
     roaming = sweep(tree, random_poses(tree), tips).mean(0)
+    roots = mechanism.links(zero).position[
+        [mechanism.seats[c.joints[0].child].link for c in chains]
+    ]
+    jointed, bent = [], 0
     for i, chain in enumerate(chains):
         motors = sorted(mechanism.motors.index(name) for name in chain.motors)
         tip = Points(tips.link[i : i + 1], tips.local[i : i + 1])
@@ -84,8 +88,13 @@ def open_pose(mechanism: Mechanism, chains: list[Chain]) -> Array:
         if jaw or all(joint.prismatic for joint in chain.joints):
             pose = _farthest(tree, pose, motors, tip, np.delete(roaming, i, 0).mean(0), 1.0)
         else:
-            first = mechanism.seats[chain.joints[0].child].link
-            pose = _farthest(tree, pose, motors, tip, mechanism.links(pose).position[first], 0.96)
+            before, pose = pose, _farthest(tree, pose, motors, tip, roots[i], 0.96)
+            jointed.append((motors, tip))
+            bent += pose is not before
+    if bent > len(chains) / 2:  # zero is not an open hand, so it says nothing of the knuckles
+        heel = roots[np.linalg.norm(roots - roots.mean(0), axis=1).argmax()]
+        for motors, tip in jointed:
+            pose = _farthest(tree, pose, motors, tip, heel, 1.0)
     return pose
 
 
@@ -119,7 +128,7 @@ def find_layout(
         for i, chain in enumerate(chains)
     ]
     thumb = fingers.pop(0 if ordered else _odd_one_out(fingers))
-    x = _unit(sum(finger.direction for finger in fingers))
+    x = _unit(np.sum([finger.direction for finger in fingers], axis=0))
     y = _unit(np.cross(x, sum(finger.closing for finger in fingers)))
     middle = np.mean([finger.points[0] for finger in fingers], axis=0)
     # Where the thumb is mounted says more than where it gets to.

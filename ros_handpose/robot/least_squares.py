@@ -27,9 +27,9 @@ class Equations(NamedTuple):
 
 
 def new_equations(count: int) -> Equations:
-    entries = np.zeros(_MOST_ENTRIES, np.int64), *np.zeros((2, _MOST_ENTRIES))
-    square, line = np.zeros((count, count)), np.zeros(count)
-    return Equations(square, line, *entries, line.copy(), square.copy(), line.copy())
+    square, line, row = np.zeros((count, count)), np.zeros(count), np.zeros(_MOST_ENTRIES)
+    motors = row.astype(np.int64)
+    return Equations(square, line, motors, row, row.copy(), line.copy(), square.copy(), line.copy())
 
 
 @leaf_kernel

@@ -179,7 +179,7 @@ def _chosen(found: list[tuple[Candidate, Layout]], side: Side) -> tuple[Candidat
 
 def _hand_frame(layout: Layout, scale: float, side: Side, overrides: Overrides) -> Pose:
     """In the palm link: where a person's hand of this scale has the same knuckles."""
-    x = np.array(overrides.forward or layout.axes[:, 0])
+    x = np.array(overrides.forward or layout.axes[:, 0], float)
     y = np.cross(np.array(overrides.back or layout.axes[:, 2]), x)
     if math.hypot(*y) < 1e-6:
         raise InputError("the preset's `forward` and `back` must point different ways")

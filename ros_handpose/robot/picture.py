@@ -57,7 +57,9 @@ def _draw(axes: Any, hand: RobotHand, centres: Array, tips: Array) -> None:
 
     for s in np.argsort(centres[:, 2]):
         colour = _COLOURS[hand.skin.finger[s]]
-        axes.add_patch(Circle(centres[s, :2], hand.skin.radius[s], fc=colour, ec="white", lw=0.4))
+        axes.add_patch(
+            Circle(tuple(centres[s, :2]), hand.skin.radius[s], fc=colour, ec="white", lw=0.4)
+        )
     axes.plot(tips[:, 0], tips[:, 1], "k+")
     axes.set_aspect("equal")
     axes.tick_params(labelsize=7)

@@ -35,7 +35,7 @@ def describe(hand: RobotHand, driver: DriverPreset) -> list[str]:
     return lines
 
 
-def cautions(hand: RobotHand, driver: DriverPreset, side: Side) -> list[str]:
+def cautions(hand: RobotHand, driver: DriverPreset | None, side: Side) -> list[str]:
     """What a user should hear at start-up."""
     mechanism, found = hand.mechanism, []
     if hand.side not in (side, None):
@@ -53,6 +53,8 @@ def cautions(hand: RobotHand, driver: DriverPreset, side: Side) -> list[str]:
         found.append("some mesh files can't be read, so those links are taken as capsules")
     if any(finger.chain.tip.source == GUESS for finger in hand.fingers):
         found.append("nothing says how long some fingers are: add tip links or shapes")
+    if driver is None:
+        return found
     if undriven := set(range(len(hand.open))) - DriverMap(hand, driver).driven:
         found.append(
             f"the driver is never sent {_some([mechanism.motors[m] for m in sorted(undriven)])}"

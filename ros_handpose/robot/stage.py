@@ -1,5 +1,6 @@
 """The robot stage: one robot hand that follows one of the operator's."""
 
+import logging
 import math
 
 from ros_handpose.arrays import Array
@@ -10,6 +11,7 @@ from ros_handpose.robot.guard import Guard
 from ros_handpose.robot.limiter import LONGEST_STEP, Limiter
 from ros_handpose.robot.model import RobotHand, load_hand
 from ros_handpose.robot.presets import preset_for
+from ros_handpose.robot.report import cautions
 from ros_handpose.robot.result import RobotCommand
 from ros_handpose.robot.retargeting import Retargeting
 from ros_handpose.robot.settings import RobotHandSettings
@@ -19,6 +21,8 @@ from ros_handpose.tracking.samples import GAP, SECOND, Side, Status
 PALM_RAMP_SPEED = 0.15  # m/s at a ramp's start
 PALM_RADIUS = 0.15  # a turn of the palm counts as the way that a point this far out goes
 CAUGHT_UP = 0.05  # radians
+
+_LOG = logging.getLogger("ros_handpose")
 
 
 class RobotStage:
@@ -30,6 +34,9 @@ class RobotStage:
         self.side, self._settings = side, settings
         self.preset = preset_for(settings, side)
         self.hand = hand or load_hand(settings.urdf, side, self.preset.hand)
+        if engaged and hand is None:  # a node says these itself
+            for line in cautions(self.hand, None, side):
+                _LOG.warning("%s robot: %s", side, line)
         self.guard = Guard(engaged, settings.timeout)
         self._retargeting = Retargeting(self.hand, side, settings)
         self._limiter = Limiter(self.hand, settings.acceleration, settings.smoothing)

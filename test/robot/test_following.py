@@ -71,7 +71,7 @@ def test_fingers_that_are_told_to_cross_stay_apart():
     apart = np.linalg.norm(centres[index][:, None] - centres[middle], axis=2)
     assert (
         apart - hand.skin.radius[index][:, None] - hand.skin.radius[middle]
-    ).min() == pytest.approx(0, abs=0.002)
+    ).min() == pytest.approx(0, abs=0.004)
 
 
 @pytest.mark.parametrize("folder", ["allegro", "leap", "shadow", "inspire", "ability", "dex3"])

@@ -17,7 +17,7 @@ from ros_handpose.tracking.samples import SIDES, Side
 
 CONTENDERS = ("ours", "dex_retargeting", "closing")
 # What `tune` found for the baselines.
-TUNINGS = {"dex_retargeting": Tuning(0.0, 0.4, 0.0), "closing": Tuning(0.0, 0.4, 0.0)}
+TUNINGS = {"dex_retargeting": Tuning(0.1, 0.4, 0.0), "closing": Tuning(0.1, 0.4, 0.015)}
 _CHOICES = {"delay": (-0.1, 0.0, 0.1), "pause": (0.0, 0.4), "depth": (-0.01, 0.0, 0.015, 0.03)}
 
 Robots = dict[tuple[str, Side], Robot]
