@@ -4,7 +4,6 @@ import json
 import os
 import random
 import select
-import signal
 import subprocess
 import sys
 import time
@@ -67,7 +66,7 @@ class Graph:
 
     def stop(self) -> None:
         for process in self.processes.values():
-            process.send_signal(signal.SIGINT)
+            process.terminate()
         for process in self.processes.values():
             try:
                 process.wait(LONGEST_STOP)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 from support.bags import pose_records, write_bag
-from support.live import local_probe
+from support.live import hear_ctrl_c, local_probe
 
 from ros_handpose.errors import SettingError
 from ros_handpose.messages import topics
@@ -69,7 +69,9 @@ def launched(name, *arguments):
     script = "import sys; from ros2cli.cli import main; sys.exit(main())"
     words = [sys.executable, "-c", script, "launch", "--noninteractive", "ros_handpose", name]
     with local_probe() as probe:
-        process = subprocess.Popen([*words, *arguments], stdout=probe.log, stderr=probe.log)
+        process = subprocess.Popen(
+            [*words, *arguments], stdout=probe.log, stderr=probe.log, preexec_fn=hear_ctrl_c
+        )
         try:
             yield probe, process
         finally:

@@ -19,6 +19,7 @@ def grasper():
 
 @pytest.fixture
 def grasping(grasper):
+    grasper.probe.graph.start(grasper.probe.graph.ended())  # after a test that failed midway
     grasper.grasp()
     grasper.engage()
     return grasper

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -101,12 +102,17 @@ def live_nodes(names, values=None, ros_arguments=()):
         assert "Traceback" not in probe.said(), probe.said()
 
 
+def hear_ctrl_c():
+    """For a child process: a test run in the background would pass on that it ignores SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def command(*words, prefix=()):
     """`handpose` in a process, which is killed if the test leaves it running."""
     words = [*prefix, sys.executable, "-m", "ros_handpose", *map(str, words)]
     with subprocess.Popen(
-        words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
     ) as child:
         try:
             yield child
@@ -158,6 +164,13 @@ class Grasper:
                 self._engage(data=True)
 
         self.probe.until(lambda: self.in_state("engaged"), ask, 3 * PATIENCE)
+        count = len(self.commands)
+
+        def settled():
+            recent = [command.position for command in self.commands[count:][-100:]]
+            return len(recent) == 100 and np.ptp(recent, axis=0).max() < 0.1
+
+        self.probe.until(settled, ask, 3 * PATIENCE)
 
     def assert_holds(self, meanwhile):
         """The driver keeps getting one and the same command."""

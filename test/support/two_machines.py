@@ -71,8 +71,12 @@ def main():
         link, there = connect(stack)
         probe = stack.enter_context(local_probe(SUBNET))
         values = [f"--set={name}={value}" for name, value in Grasper.SETTINGS.items()]
-        for name in "composed", "scene":
+        nodes = [
             stack.enter_context(command("node", name, *values, prefix=there))
+            for name in ("composed", "scene")
+        ]
+        for node in nodes:
+            assert any(line.endswith(": ready\n") for line in node.stderr)
         grasper, answers = Grasper(probe), probe.listen(topics.JOINT_STATES["right"])
         grasper.grasp()
         grasper.engage()
