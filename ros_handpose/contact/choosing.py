@@ -8,7 +8,7 @@ from ros_handpose.intent.result import Intent
 from ros_handpose.scene.field import Field, within
 from ros_handpose.scene.snapshot import ObjectKey, Scene
 
-CLOSE_ABOVE, OPEN_BELOW = 0.7, 0.2  # the intent's probability of holding
+CLOSE_ABOVE, OPEN_BELOW = 0.7, 0.3  # the intent's probability of holding
 OPEN_AFTER = 0.06  # seconds
 TARGET_BONUS = 0.01  # the intent's target counts as this much nearer
 

@@ -7,13 +7,15 @@ from ros_handpose.contact.features import PadObserver, Pads, pad_features
 from ros_handpose.contact.grasp import Grasp
 from ros_handpose.contact.network import shipped
 from ros_handpose.contact.regrasp import LONGEST, SHORTEST, Plan, Travel, plan_inputs
-from ros_handpose.contact.result import BREAKING, STICKING
+from ros_handpose.contact.result import BREAKING, SLIDING, STICKING
+from ros_handpose.contact.settings import ContactSettings
 from ros_handpose.contact.slip import SLIP_RULES
-from ros_handpose.hand.human import HumanHand
+from ros_handpose.hand.human import TIPS, HumanHand
 from ros_handpose.hand.skin import THUMB
 
 DECIDE_EVERY = 0.03  # seconds
 SETTLING = 0.2  # seconds for which a pad that has landed stays
+PULLED_LOOSE = 0.016  # from a fingertip to where the intent wants it
 OUT_OF_RANGE = 0.0012  # of strain: the finger can't keep up with its contact
 # A path counts for as much as it is sure, and only toward a goal is it known what for.
 PATH_WEIGHT, STEERED_PATH_WEIGHT = 0.015**-2, 0.002**-2
@@ -22,8 +24,9 @@ PATH_WEIGHT, STEERED_PATH_WEIGHT = 0.015**-2, 0.002**-2
 class Gait:
     """Lives as long as one grasp."""
 
-    def __init__(self, grasp: Grasp, hand: HumanHand, slip_rule: str) -> None:
-        self._grasp, self._rule = grasp, SLIP_RULES[slip_rule]
+    def __init__(self, grasp: Grasp, hand: HumanHand, settings: ContactSettings) -> None:
+        self._grasp, self._rule = grasp, SLIP_RULES[settings.slip]
+        self._hand, self._learned_paths = hand, settings.regrasp == "learned"
         self._observer = PadObserver(hand.side, hand.length)
         self._planted_for = np.zeros(grasp.rig.fingers)
         self._waited = self._unsteadiness = 0.0
@@ -44,12 +47,16 @@ class Gait:
         states = (
             np.full(len(pads.touching), STICKING) if steered else self._rule(pad_features(pads))
         )
+        pulled = np.zeros(len(states), bool) if steered else self._pull() > PULLED_LOOSE
         for finger, pad in enumerate(grasp.pads):
             if finger in grasp.travels:
                 continue
             settled = self._planted_for[finger] > SETTLING
             strained = not steered and grasp.anchors.strain[pad] > OUT_OF_RANGE
-            grasp.anchors.state[pad] = states[finger] if settled else STICKING
+            loose = pulled[finger] or (grasp.failing and not grasp.holds)
+            grasp.anchors.state[pad] = (
+                (SLIDING if loose else states[finger]) if settled else STICKING
+            )
             if settled and (states[finger] == BREAKING or strained) and self._spare(finger):
                 self._start(finger, lifted=True, steered=False)
         self._keep_the_hold()
@@ -58,6 +65,12 @@ class Gait:
         """A finger is out of range. It lifts if the others can hold, and slides if not."""
         if self.pads is not None:
             self._start(finger, lifted=self._spare(finger), steered=True)
+
+    def _pull(self) -> Array:
+        posed, hand = self._grasp.last, self._hand
+        assert posed is not None
+        wanted = hand.keypoints_at(posed.wish.joints, posed.wish.wrist)
+        return np.linalg.norm((wanted - hand.keypoints_at(posed.joints, posed.wrist))[TIPS], axis=1)
 
     def _spare(self, finger: int) -> bool:
         """The thumb never is: a hand that holds without it looks as if it doesn't."""
@@ -68,9 +81,7 @@ class Gait:
     def _start(self, finger: int, lifted: bool, steered: bool) -> None:
         assert self.pads is not None
         grasp, pads = self._grasp, self.pads
-        plan = Plan.decoded(shipped("regrasp")(plan_inputs(pad_features(pads)[finger], steered)))
-        if steered:
-            plan = plan._replace(step=self._on_track(pads, finger, plan.step))
+        plan = self._plan(pads, finger, steered)
         path: Array = pads.centre[finger] + plan.offsets(pads.normal[finger] * lifted)
         duration = min(max(plan.duration, SHORTEST), LONGEST)
         weight = STEERED_PATH_WEIGHT if steered else PATH_WEIGHT
@@ -78,12 +89,18 @@ class Gait:
         self._planted_for[finger] = 0.0
         self._unsteadiness = grasp.unsteadiness(grasp.anchors.active)
 
-    def _on_track(self, pads: Pads, finger: int, step: Array) -> Array:
-        """Without sideways drift, which over many regrasps would carry a pad off the object."""
+    def _plan(self, pads: Pads, finger: int, steered: bool) -> Plan:
         assert self._homes is not None
+        homeward = self._homes[finger] - pads.centre[finger]
+        if not self._learned_paths:
+            return Plan.straight(homeward)
+        plan = Plan.decoded(shipped("regrasp")(plan_inputs(pad_features(pads)[finger], steered)))
+        if not steered:
+            return plan
+        # Sideways drift would, over many regrasps, carry the pad off the object.
         side = np.cross(pads.normal[finger], pads.velocity[finger])
-        drift = pads.centre[finger] + step - self._homes[finger]
-        return step - side * (side @ drift) / (side @ side + 1e-12)
+        drift = side * (side @ (plan.step - homeward)) / (side @ side + 1e-12)
+        return plan._replace(step=plan.step - drift)
 
     def _keep_the_hold(self) -> None:
         """Fingers stop where they are if the hold weakens while they travel."""

@@ -19,10 +19,10 @@ from ros_handpose.hand.skin import THUMB
 from ros_handpose.scene.field import Field
 
 LEADING_RANGE = 0.028  # from which the thumb and the nearest finger are drawn to the surface
-JOINING_RANGE = 0.009  # and the other fingers
+JOINING_RANGE = 0.007  # and the other fingers
 ALL_JOIN_AFTER = 0.1  # seconds in which those could not hold
 LANDING_SPEED = 0.35
-SLIDING_DRAG = 6000.0  # a sliding contact's weight, times the frame's duration
+SLIDING_DRAG = 2000.0  # a sliding contact's weight, times the frame's duration
 HOLD_GRACE = 0.25  # seconds for which a hold outlasts the contacts that could make it
 CLOSURE_EVERY = 0.03
 
@@ -34,6 +34,7 @@ class Grasp:
         self.rig, self._poser, self._friction = rig, Poser(rig, iterations), friction
         self.pads = rig.layout.pads
         self.leading_range, self.joining_range = LEADING_RANGE, JOINING_RANGE
+        self.must_hold = True  # false for an object that its own source moves
         self.last: Posed | None = None
         self.let_go()
         nothing, points = np.zeros(len(rig.layout.patch)), np.zeros((0, 3))
@@ -44,6 +45,11 @@ class Grasp:
     def holds(self) -> bool:
         """Whether the contacts could hold the object, or could a moment ago."""
         return self._since_held < HOLD_GRACE
+
+    @property
+    def failing(self) -> bool:
+        """Whether the fingers that have landed can't hold, so that the rest should join."""
+        return self.must_hold and self._failing_for > ALL_JOIN_AFTER
 
     def let_go(self) -> None:
         """Forget the contacts. Call it before turning to another object."""
@@ -125,7 +131,7 @@ class Grasp:
     def _demands(self, wish: Wish, found: Survey, row: int, pose: Pose) -> tuple[Pins, Gaps]:
         for finger, travel in self.travels.items():
             self._fingers.waypoint[finger] = wish.wrist.apply(travel.point(wish.elapsed))
-        joining = self.leading_range if self._failing_for > ALL_JOIN_AFTER else self.joining_range
+        joining = self.leading_range if self.failing else self.joining_range
         stride, drag = LANDING_SPEED * wish.elapsed, SLIDING_DRAG / wish.elapsed
         pace, place = (
             Pace(stride, drag, self.leading_range, joining),

@@ -53,6 +53,7 @@ class ContactHand:
         if key is not None and self._settings.realism != 1:
             precision = self._settings.realism * precision + _LEAST_PRECISION
         wish, row = Wish(wrist.pose, intent.joints, precision, wrist.elapsed), scene.index(key)
+        self.grasp.must_hold = row < 0 or not self._tracked(sources.objects[row])
         if row < 0 or self._carrying.held(intent.side) is None:
             posed = self._reach(wish, field, row, sources)
         else:
@@ -70,7 +71,7 @@ class ContactHand:
         self._key = key
         self.grasp.let_go()
         self._carrying.release(self.hand.side)
-        self.gait = Gait(self.grasp, self.hand, self._settings.slip)
+        self.gait = Gait(self.grasp, self.hand, self._settings)
         self._steering = Steering(self.grasp, self.gait)
 
     def _reach(self, wish: Wish, field: Field, row: int, sources: Scene) -> Posed:

@@ -31,6 +31,10 @@ class Plan(NamedTuple):
         return np.r_[self.step / _STEP_UNIT, time, ahead, self.lift[1:-1] / _LIFT_UNIT]
 
     @staticmethod
+    def straight(step: Array) -> "Plan":
+        return Plan(step, _TIME_UNIT, KNOTS, 0 * KNOTS)
+
+    @staticmethod
     def decoded(values: Array) -> "Plan":
         ahead, lift = np.pad(values[4:].reshape(2, -1), ((0, 0), (1, 1)))
         duration = float(_TIME_UNIT * np.exp(values[3]))

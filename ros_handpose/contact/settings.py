@@ -26,3 +26,8 @@ class ContactSettings:
         "What decides whether a pad sticks, slides or breaks.",
         choices=("learned", "cone", "stick"),
     )
+    regrasp: str = setting(
+        "learned",
+        "How a finger gets to its next contact; straight goes back to where it began.",
+        choices=("learned", "straight"),
+    )

@@ -3,6 +3,7 @@ import pytest
 from support.grasping import THING, at, holding
 
 from ros_handpose.learning.contact.trials import InHand, full_turn, goal_trials, turning_objects
+from ros_handpose.settings import Settings
 
 
 def test_small_goals_are_reached_with_planted_fingers():
@@ -16,6 +17,12 @@ def test_a_full_turn_through_regrasps(name, direction):
     turned = full_turn(InHand(*turning_objects()[name], rate=30), direction)
     assert turned.held_throughout and turned.lifts >= 4
     assert turned.degrees == pytest.approx(360, abs=2)
+
+
+def test_it_also_turns_without_the_networks():
+    plain = Settings().with_values({"contact.slip": "cone", "contact.regrasp": "straight"})
+    turned = full_turn(InHand(*turning_objects()["ball"], plain, rate=30))
+    assert turned.held_throughout and turned.degrees > 180
 
 
 def test_a_goal_out_of_reach_is_followed_as_far_as_the_hand_can():
