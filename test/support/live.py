@@ -97,9 +97,11 @@ def local_probe(variables=None):
 def live_nodes(names, values=None, ros_arguments=()):
     """A probe, with these nodes running as its `graph`. None may end with a traceback."""
     with local_probe() as probe:
-        with running_graph(names, values or {}, None, ros_arguments, probe.log) as probe.graph:
-            yield probe
-        assert "Traceback" not in probe.said(), probe.said()
+        try:
+            with running_graph(names, values or {}, None, ros_arguments, probe.log) as probe.graph:
+                yield probe
+        finally:
+            assert "Traceback" not in probe.said(), probe.said()
 
 
 def hear_ctrl_c():

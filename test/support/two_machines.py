@@ -13,6 +13,7 @@ import subprocess
 import threading
 import time
 from contextlib import ExitStack
+from itertools import takewhile
 
 import numpy as np
 from support.live import Grasper, command, local_probe
@@ -76,7 +77,8 @@ def main():
             for name in ("composed", "scene")
         ]
         for node in nodes:
-            assert any(line.endswith(": ready\n") for line in node.stderr)
+            said = [*takewhile(lambda line: not line.endswith(": ready\n"), node.stderr)]
+            assert not any("Traceback" in line for line in said), "".join(said)
         grasper, answers = Grasper(probe), probe.listen(topics.JOINT_STATES["right"])
         grasper.grasp()
         grasper.engage()
