@@ -96,5 +96,6 @@ class LiveRobot:
             motor = int((beyond / hand.radian).argmax())
             raise InputError(
                 f"joint {hand.mechanism.motors[motor]!r} is measured at "
-                f"{self._measured[motor]:.3g}, far outside its limits: check the preset's scale and offset"
+                f"{self._measured[motor]:.3g}, far outside its limits: "
+                "check the preset's scale and offset"
             )

@@ -43,7 +43,7 @@ class Pick:
         """A guess that the operator lets go counts only where the object can rest."""
         if scene.index(self.key) < 0 or hand.closing_on == self.key:
             return scene.index(self.key) < 0
-        guessed = hand.intent.grip is None
+        guessed = hand.intent.grip is None and hand.intent.fingers is None
         return not (guessed and self._rested) or self._rests(base @ self._in_hand, scene)
 
     def seen_in(self, scene: Scene) -> Scene:
