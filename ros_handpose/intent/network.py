@@ -66,7 +66,7 @@ def predict(weights: Weights, inputs: Array, precision: Array) -> tuple[Array, f
 
 
 @inner_kernel
-def _hardswish(value: np.float32) -> np.float32:
+def _hardswish(value: float) -> np.float32:
     """Shaped like x · sigmoid(x), whose exponentials would cost as much as the matrices."""
     return np.float32(value * min(max(value / 6 + 0.5, 0.0), 1.0))
 

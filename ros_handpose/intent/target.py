@@ -54,7 +54,7 @@ def find_candidates(
         distances[i] = math.inf if field.static[k] else distance_to(field, k, centre)[0]
     rows, count = np.empty(MOST_CANDIDATES, np.int64), 0
     while count < min(MOST_CANDIDATES, len(seen)) and distances.min() < math.inf:
-        i = distances.argmin()
+        i = int(distances.argmin())
         rows[count], distances[i] = seen[i], math.inf
         count += 1
     inputs, points = np.empty((count, CANDIDATE_INPUTS), np.float32), _probes(frame, memory)

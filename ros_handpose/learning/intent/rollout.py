@@ -1,6 +1,6 @@
 """The model, run on an episode with its own poses as its history."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -84,7 +84,8 @@ def _run(
     memory: Memory,
     out: Rollout,
 ) -> None:
-    row = np.int64(-1)
+    nothing: Any = np.int64(-1)  # a literal would compile `tick` a second time
+    row = nothing
     for t in range(len(motion.origin)):
         _copy(motion.position[t], field.position)
         _copy(motion.rotation[t], field.rotation)
@@ -93,7 +94,7 @@ def _run(
         shown = memory.mean + conditions.shown[t]
         if conditions.contact and row >= 0:
             shown = _in_contact(body, field, frame, memory, row, shown)
-        cues = Cues(shown, conditions.grip[t], row, np.int64(-1), conditions.avoid_clutter)
+        cues = Cues(shown, conditions.grip[t], row, nothing, conditions.avoid_clutter)
         row, candidates, inputs = tick(weights, body, field, frame, memory, cues)
         _copy(inputs, out.inputs[t])
         _copy(candidates.inputs, out.candidates[t])
