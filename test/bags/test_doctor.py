@@ -80,8 +80,8 @@ def test_it_names_the_preset_for_real_motion(shared, name):
     clips = sorted(shared.glob("data/arm/cmu*.npz"))[::6]
     motions = [captured_records(clip, load_device(name).from_canonical, 20) for clip in clips]
     accepted = np.mean([not said(records, name) for records in motions])
-    named = np.mean([name in said(records, "unity") for records in motions])
-    print(name, len(clips), accepted, named)
+    wrong = "unity" if name == "canonical" else "canonical"
+    named = np.mean([name in said(records, wrong) for records in motions])
     assert accepted >= 0.8 and named >= 0.7
 
 
