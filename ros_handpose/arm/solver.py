@@ -63,9 +63,9 @@ class Memory(NamedTuple):
 
     @staticmethod
     def starting_from(sizing: Sizing) -> "Memory":
-        arms = np.zeros((2, 9, 3)), np.zeros((2, 2, 2, 3))
+        answers, momenta = np.zeros((2, 9, 3)), np.zeros((2, 2, 2, 3))
         scratch = np.zeros((ROWS, 3)), np.zeros((2, WIDEST), np.float32), Workspace.empty()
-        return Memory(History.empty(), sizing, *arms, *scratch)
+        return Memory(History.empty(), sizing, answers, momenta, *scratch)
 
 
 class Mode(NamedTuple):
