@@ -13,7 +13,7 @@ IWER := $(VENV)/node_modules/iwer/package.json
 unexport PYTHONDONTWRITEBYTECODE
 
 # numba's cache misses a change in a kernel, or a constant, that another file defines.
-KERNEL_FOLDERS := $(sort $(dir $(shell grep -rlE '^@(leaf_)?kernel' ros_handpose --include='*.py')))
+KERNEL_FOLDERS := $(sort $(dir $(shell grep -rlE '^@[a-z_]*kernel' ros_handpose --include='*.py')))
 KERNEL_SOURCES := ros_handpose/arrays.py $(wildcard $(addsuffix *.py,$(KERNEL_FOLDERS)))
 
 .PHONY: install demo test lint bench clean
