@@ -1,7 +1,6 @@
 """The contact solve, beside the same problems in torch autograd with SciPy's BFGS."""
 
 import importlib.util
-from dataclasses import replace
 
 import numpy as np
 import trimesh
@@ -63,4 +62,4 @@ def _with_more_contacts(frame: Posed, copies: int) -> Posed:
     """The same problem, with each contact split into several that share its weight."""
     pins = Pins(*(np.repeat(column, copies, axis=0) for column in frame.problem.pins))
     pins = pins._replace(weight=pins.weight / copies)
-    return replace(frame, problem=frame.problem._replace(pins=pins))
+    return frame._replace(problem=frame.problem._replace(pins=pins))
