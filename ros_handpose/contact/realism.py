@@ -6,10 +6,10 @@ from ros_handpose.arrays import Array, kernel
 from ros_handpose.contact.problem import Prior
 from ros_handpose.contact.rig import WRIST_MOTORS
 
-WRIST_SLIDE_SPREAD = 0.006
-WRIST_TURN_SPREAD = 0.05
-WRIST_SETTLING = 0.03  # seconds in which a yield fades
-FINGER_SETTLING = 0.05
+WRIST_SLIDE_SPREAD = 0.003
+WRIST_TURN_SPREAD = 0.03
+WRIST_SETTLING = 0.08  # seconds in which a yield fades
+FINGER_SETTLING = 0.02
 
 
 @kernel

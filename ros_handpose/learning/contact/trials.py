@@ -107,7 +107,7 @@ class Turned(NamedTuple):
 def turning_objects() -> dict[str, tuple[Shape, Pose]]:
     """Each turns about its own z, which points at the palm."""
     pose = Pose(BETWEEN_THE_PADS, matrix_from_rotvec(np.array([0.0, -0.6, 0.0])))
-    return {"cylinder": (cylinder(0.05, 0.05), pose), "ball": (sphere(0.055), pose)}
+    return {"cylinder": (cylinder(0.05, 0.07), pose), "ball": (sphere(0.055), pose)}
 
 
 def full_turn(hand: InHand, direction: float = 1.0) -> Turned:
