@@ -95,8 +95,8 @@ class Gait:
         if not self._learned_paths:
             return Plan.straight(homeward)
         plan = Plan.decoded(shipped("regrasp")(plan_inputs(pad_features(pads)[finger], steered)))
-        if not steered:
-            return plan
+        if not steered:  # on captures, landing in place is nearer the truth than the network
+            return plan._replace(step=np.zeros(3))
         # Sideways drift would, over many regrasps, carry the pad off the object.
         side = np.cross(pads.normal[finger], pads.velocity[finger])
         drift = side * (side @ (plan.step - homeward)) / (side @ side + 1e-12)

@@ -25,6 +25,7 @@ from ros_handpose.scene.snapshot import ObjectKey, Scene, SceneObject
 from ros_handpose.tracking.samples import TrackedPose
 
 SKIN_COMPRESSION = 0.001  # a pad flattens on what it presses
+STEERED_GIVE = 3.0  # toward a goal the wrist helps the fingers, which saves regrasps
 _LEAST_PRECISION = np.eye(JOINT_COUNT) * 0.01  # keeps the problem well posed without realism
 
 
@@ -91,6 +92,8 @@ class ContactHand:
     ) -> Posed:
         """A frame in which the held object goes with its goal, its own pose or the wrist."""
         side, carrying = self.hand.side, self._carrying
+        if goal is not None:
+            wish = wish._replace(give=STEERED_GIVE)
         attempt = partial(self._attempt_at, wish, field, row)
         tracked = goal is None and self._tracked(item)
         if tracked:

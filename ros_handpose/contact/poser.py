@@ -29,6 +29,7 @@ class Wish(NamedTuple):
     joints: Array  # (M,) of the hand, without the wrist's motors
     precision: Array  # (M, M)
     elapsed: float
+    give: float = 1.0  # how much more readily than usual the wrist yields
 
 
 class Posed(NamedTuple):
@@ -66,7 +67,7 @@ class Poser:
         start, wished = (
             (last.solution.motors, last.wish.joints) if last else (_free(wish), wish.joints)
         )
-        prior = damped_prior(wish.joints, wish.precision, start, wished, wish.elapsed)
+        prior = damped_prior(wish.joints, wish.precision, start, wished, wish.elapsed, wish.give)
         pairs, rows = surroundings(rig.tree, rig.skin, rig.pairs, rig.reach, field, start, *base)
         problem = Problem(rig.tree, rig.skin, pairs, *base, prior, pins, gaps, field, rows)
         if last and len(rows):

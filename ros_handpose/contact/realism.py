@@ -14,7 +14,12 @@ FINGER_SETTLING = 0.02
 
 @kernel
 def damped_prior(
-    joints: Array, precision: Array, last_motors: Array, last_joints: Array, elapsed: float
+    joints: Array,
+    precision: Array,
+    last_motors: Array,
+    last_joints: Array,
+    elapsed: float,
+    give: float,
 ) -> Prior:
     """A prior over the wrist's motors and the hand's, in which last frame's correction fades.
 
@@ -24,7 +29,7 @@ def damped_prior(
     size = WRIST_MOTORS + len(joints)
     prior = Prior(np.empty(size), np.zeros((size, size)))
     for m in range(WRIST_MOTORS):
-        spread = WRIST_SLIDE_SPREAD if m < 3 else WRIST_TURN_SPREAD
+        spread = give * (WRIST_SLIDE_SPREAD if m < 3 else WRIST_TURN_SPREAD)
         prior.mean[m] = last_motors[m] * WRIST_SETTLING / (WRIST_SETTLING + elapsed)
         prior.precision[m, m] = (1 + WRIST_SETTLING / elapsed) / spread**2
     kept = FINGER_SETTLING / (FINGER_SETTLING + elapsed)
