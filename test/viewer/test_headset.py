@@ -205,8 +205,8 @@ def test_tracked_fingers_pinch_lift_turn_and_release(nodes):
         nodes.until(lambda: pinch(nodes)[1] < 0.02)
         pinched = nodes.wrist().unapply(pinch(nodes)[0])
         hand.call("updatePinchValue", 0)
-        near_wall = MUG_START + np.array((-0.0325, 0, 0.042))
-        grasp = pose(near_wall, 0, 25, 20) @ pose(-pinched)
+        near_wall = MUG_START + np.array((-0.038, 0, 0.036))  # any higher, the thumb tops the rim
+        grasp = pose(near_wall, 0, 35, 20) @ pose(-pinched)
         move(shifted(grasp, 0, 0, 0.07))
         move(grasp)
         hand.call("updatePinchValue", 1)
