@@ -6,7 +6,7 @@ from ros_handpose.arrays import Array
 from ros_handpose.contact.features import PadObserver, Pads, pad_features
 from ros_handpose.contact.grasp import Grasp
 from ros_handpose.contact.network import shipped
-from ros_handpose.contact.regrasp import LONGEST, SHORTEST, Plan, Travel, plan_inputs
+from ros_handpose.contact.regrasp import KNOTS, LONGEST, SHORTEST, Plan, Travel, plan_inputs
 from ros_handpose.contact.result import BREAKING, SLIDING, STICKING
 from ros_handpose.contact.settings import ContactSettings
 from ros_handpose.contact.slip import SLIP_RULES
@@ -31,6 +31,7 @@ class Gait:
         self._planted_for = np.zeros(grasp.rig.fingers)
         self._waited = self._unsteadiness = 0.0
         self._homes: Array | None = None  # the pads when steering began
+        self._recovering = False
         self.pads: Pads | None = None
 
     def update(self, elapsed: float, steered: bool) -> None:
@@ -59,6 +60,9 @@ class Gait:
             )
             if settled and (states[finger] == BREAKING or strained) and self._spare(finger):
                 self._start(finger, lifted=True, steered=False)
+        if steered and grasp.losing and not self._recovering:
+            self._go_home(pads)
+        self._recovering = steered and grasp.losing
         self._keep_the_hold()
 
     def move_on(self, finger: int) -> None:
@@ -101,6 +105,14 @@ class Gait:
         side = np.cross(pads.normal[finger], pads.velocity[finger])
         drift = side * (side @ (plan.step - homeward)) / (side @ side + 1e-12)
         return plan._replace(step=plan.step - drift)
+
+    def _go_home(self, pads: Pads) -> None:
+        """Regrasps have cost the hold: every pad slides back to where it was known to hold."""
+        assert self._homes is not None
+        for finger, (centre, home) in enumerate(zip(pads.centre, self._homes, strict=True)):
+            path = self._observer.to_hand(np.linspace(centre, home, len(KNOTS)))
+            self._grasp.send(finger, Travel(path, SHORTEST, False, STEERED_PATH_WEIGHT))
+        self._unsteadiness = np.inf
 
     def _keep_the_hold(self) -> None:
         """Fingers stop where they are if the hold weakens while they travel."""

@@ -47,6 +47,11 @@ class Grasp:
         return self._since_held < HOLD_GRACE
 
     @property
+    def losing(self) -> bool:
+        """Whether it holds only by its grace."""
+        return self.holds and self._since_held > 1.5 * CLOSURE_EVERY
+
+    @property
     def failing(self) -> bool:
         """Whether the fingers that have landed can't hold, so that the rest should join."""
         return self.must_hold and self._failing_for > ALL_JOIN_AFTER
