@@ -50,6 +50,10 @@ def updated(group: Group, values: Mapping[str, Any]) -> Group:
     """A copy with `values`, by dotted name. Text is parsed where another type is expected."""
     known = {option.name: option for option in options(group)}
     for name, value in values.items():
+        if inside := [key for key in known if key.startswith(f"{name}.")]:
+            if value is None:  # a section of a file, with all its lines commented out
+                continue
+            raise SettingError(f"{name} is a group of settings, such as {inside[0]}")
         if name not in known:
             raise SettingError(f"unknown setting {name!r}{suggestion(name, list(known))}")
         group = _replaced(group, name.split("."), _checked(known[name], value))

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ros_handpose.arm.settings import ArmSettings, BodySettings
 from ros_handpose.contact.settings import ContactSettings
 from ros_handpose.errors import SettingError
@@ -17,6 +15,7 @@ from ros_handpose.robot.settings import RobotSettings
 from ros_handpose.scene.settings import SceneSettings
 from ros_handpose.tracking.settings import InputSettings, OutputSettings
 from ros_handpose.tracking.stage_settings import TrackingSettings
+from ros_handpose.yaml_files import check_version, read_yaml
 
 CONFIG_VERSION = 1
 LARGEST_CONFIG = 2**20
@@ -45,7 +44,7 @@ class Settings:
     def with_file(self, path: str | Path) -> "Settings":
         """A copy with the values in a YAML file: a plain mapping, or a ROS 2 parameter file."""
         try:
-            return self.with_values(_read_config(Path(path)))
+            return self.with_values(_read_config(path))
         except (SettingError, RecursionError) as error:
             raise SettingError(f"{path}: {error}") from None
 
@@ -58,21 +57,16 @@ def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
             yield f"{prefix}{name}", value
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_CONFIG + 1)
-        if len(content) > LARGEST_CONFIG:
-            raise SettingError(f"larger than {LARGEST_CONFIG // 2**20} MB")
-        document = yaml.safe_load(content) or {}
-    except OSError as error:
-        raise SettingError(error.strerror) from None
-    except yaml.YAMLError as error:
-        raise SettingError(f"not valid YAML: {' '.join(str(error).split())}") from None
+def _read_config(path: str | Path) -> dict[str, Any]:
+    document = read_yaml(path, LARGEST_CONFIG) or {}
     if not isinstance(document, dict):
         raise SettingError("expected a mapping of settings, such as 'body: {height: 1.8}'")
-    values = {name.rpartition("ros__parameters.")[2]: value for name, value in _flattened(document)}
+    values: dict[str, Any] = {}
+    for key, value in _flattened(document):
+        name = key.rpartition("ros__parameters.")[2]
+        if name in values and values[name] != value:  # every node gets the same settings
+            raise SettingError(f"{name} is given twice, as {values[name]!r} and as {value!r}")
+        values[name] = value
     values.pop("use_sim_time", None)  # belongs to the node, and means nothing to the stages
-    if (version := values.pop("version", CONFIG_VERSION)) != CONFIG_VERSION:
-        raise SettingError(f"config version {version!r} is not {CONFIG_VERSION}, which this reads")
+    check_version(values.pop("version", CONFIG_VERSION), CONFIG_VERSION)
     return values

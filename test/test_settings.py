@@ -18,6 +18,7 @@ def test_text_and_whole_numbers_become_the_right_types():
     ("name", "value", "message"),
     [
         ("body.hieght", 1.8, "did you mean 'body.height'"),
+        ("body", 1.8, "group of settings, such as body."),
         ("hand.length", 18, "0 or from 0.1 to 0.3"),
         ("hand.length", "nan", "must be a number"),
         ("hand.length", True, "must be a number"),
@@ -36,6 +37,7 @@ def test_a_bad_setting_names_its_cause(name, value, message):
     [
         "version: 1\nbody: {height: 1.6}",
         "\ufeffbody.height: 1.6\r\n",
+        "body.height: 1.6\nhand:\n  # length: 0.2",
         "/**:\n  ros__parameters:\n    use_sim_time: true\n    body:\n      height: 1.6",
     ],
 )
@@ -48,6 +50,7 @@ def test_plain_and_ros_files_are_read(tmp_path, text):
     ("text", "message"),
     [
         ("version: 2", "version 2"),
+        ("body.height: 1.6\nbody: {height: 1.9}", "body.height is given twice"),
         ("- 1", "expected a mapping"),
         ("a: [", "not valid YAML"),
         ("a: !!python/object/apply:os.getcwd []", "not valid YAML"),

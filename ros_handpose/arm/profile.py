@@ -11,9 +11,9 @@ from ros_handpose.errors import InputError, SettingError
 from ros_handpose.files import written_whole
 from ros_handpose.options import options, setting, updated
 from ros_handpose.tracking.samples import Tracker
+from ros_handpose.yaml_files import check_version, read_yaml
 
 VERSION = 1
-LARGEST_FILE = 2**16
 LONGEST_OFFSET = 0.3  # metres, along each axis
 
 Offset = tuple[float, float, float]
@@ -53,15 +53,13 @@ def save_profile(profile: Profile, path: Path) -> None:
 
 def load_profile(path: str | Path) -> Profile:
     try:
-        stored = updated(_Stored(), _read(Path(path).expanduser()))
+        stored = updated(_Stored(), _read(path))
         if not stored.height:
             raise SettingError("height is missing")
         if max(map(abs, stored.left_wrist + stored.right_wrist)) > LONGEST_OFFSET:
             raise SettingError(f"a wrist's offset is beyond {LONGEST_OFFSET} m")
-    except OSError as error:
-        raise InputError(f"can't read the profile {path}: {error.strerror}") from None
-    except (SettingError, yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"the profile {path}: {' '.join(str(error).split())}") from None
+    except SettingError as error:
+        raise InputError(f"the profile {path}: {error}") from None
     given = stored.upper_arm, stored.forearm, stored.shoulder_width, stored.neck, stored.trunk
     usual = BodySizes.of_height(stored.height).lengths
     lengths = (length or default for length, default in zip(given, usual, strict=True))
@@ -69,17 +67,9 @@ def load_profile(path: str | Path) -> Profile:
     return Profile(sizes, {"left": stored.left_wrist, "right": stored.right_wrist})
 
 
-def _read(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        content = file.read(LARGEST_FILE + 1)
-    if len(content) > LARGEST_FILE:
-        raise SettingError(f"larger than {LARGEST_FILE // 2**10} kB")
-    # Aliases are refused because a few nested ones can stand for more than memory holds.
-    if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(content)):
-        raise SettingError("aliases (*name) are not allowed")
-    document = yaml.safe_load(content)
+def _read(path: str | Path) -> dict[str, Any]:
+    document = read_yaml(path)
     if not isinstance(document, dict):
         raise SettingError("expected a mapping, such as 'version: 1' and 'height: 1.8'")
-    if (version := document.pop("version", None)) != VERSION:
-        raise SettingError(f"version {version!r} is not {VERSION}, which this reads")
+    check_version(document.pop("version", None), VERSION)
     return {str(name): value for name, value in document.items()}

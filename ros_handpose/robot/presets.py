@@ -13,8 +13,8 @@ from ros_handpose.options import suggestion
 from ros_handpose.resources import config_dir
 from ros_handpose.robot.overrides import Overrides
 from ros_handpose.robot.settings import RobotHandSettings
-from ros_handpose.tracking.devices import read_yaml
 from ros_handpose.tracking.samples import SIDES, Side
+from ros_handpose.yaml_files import check_version, read_yaml
 
 PRESET_VERSION = 1
 _POSITIVE = ("speed", "acceleration", "rate")
@@ -69,7 +69,7 @@ def load_preset(name_or_path: str, side: Side) -> Preset:
     """A shipped preset by its name, any preset by its path, or for an empty name the defaults."""
     if not name_or_path:
         return _preset({"version": PRESET_VERSION}, side)
-    names, path = preset_names(), Path(name_or_path).expanduser()
+    names, path = preset_names(), Path(name_or_path)
     if name_or_path in names:
         path = config_dir() / "robots" / f"{name_or_path}.yaml"
     elif not (path.suffix or len(path.parts) > 1):
@@ -83,8 +83,7 @@ def load_preset(name_or_path: str, side: Side) -> Preset:
 
 
 def _preset(document: Any, side: Side) -> Preset:
-    if not isinstance(document, dict) or document.get("version") != PRESET_VERSION:
-        raise SettingError(f"needs 'version: {PRESET_VERSION}', the version that this reads")
+    check_version(document.get("version") if isinstance(document, dict) else None, PRESET_VERSION)
     common = {key: value for key, value in document.items() if key not in ("version", *SIDES)}
     defaults = {"driver": {"topic": DriverPreset.topic}}
     # Both sides are read, so that a mistake shows before the other hand is plugged in.

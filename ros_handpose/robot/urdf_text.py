@@ -18,7 +18,7 @@ def read_urdf_text(path: Path) -> bytes:
     except OSError as error:
         raise InputError(str(error.strerror)) from None
     uses_macros = any("xacro}" in element.tag for element in parse_xml(content).iter())
-    return _expanded(path) if uses_macros else content
+    return _expanded(path) if uses_macros or path.suffix.lower() == ".xacro" else content
 
 
 def parse_xml(text: str | bytes) -> ElementTree.Element:

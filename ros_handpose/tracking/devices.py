@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from ros_handpose.arrays import Array
 from ros_handpose.errors import SettingError
@@ -14,9 +13,9 @@ from ros_handpose.geometry.pose import Pose
 from ros_handpose.options import suggestion
 from ros_handpose.resources import config_dir
 from ros_handpose.tracking.samples import Tracker
+from ros_handpose.yaml_files import check_version, read_yaml
 
 PRESET_VERSION = 1
-LARGEST_PRESET = 2**16
 TRACKERS: tuple[Tracker, ...] = ("head", "left", "right")
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 
@@ -78,20 +77,6 @@ def _shipped(name: str) -> Path:
     return config_dir() / "devices" / f"{name}.yaml"
 
 
-def read_yaml(path: Path) -> Any:
-    """A preset's document. An error doesn't name the file, which the caller does."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_PRESET + 1)
-        if len(content) > LARGEST_PRESET:
-            raise SettingError(f"larger than {LARGEST_PRESET // 2**10} kB")
-        return yaml.safe_load(content)
-    except OSError as error:
-        raise SettingError(error.strerror) from None
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise SettingError(f"not valid YAML: {' '.join(str(error).split())}") from None
-
-
 def _device(name: str, document: Any) -> Device:
     fields = _with_base(document)
     unit = fields.get("unit", "m")
@@ -110,8 +95,7 @@ def _device(name: str, document: Any) -> Device:
 
 def _with_base(document: Any) -> dict[str, Any]:
     fields = dict(_fields(document, "the file", _KEYS))
-    if fields.get("version") != PRESET_VERSION:
-        raise SettingError(f"needs 'version: {PRESET_VERSION}', the version that this reads")
+    check_version(fields.get("version"), PRESET_VERSION)
     if "based_on" not in fields:
         return fields
     base, names = fields.pop("based_on"), preset_names()

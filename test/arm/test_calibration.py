@@ -81,7 +81,7 @@ def test_a_profile_reads_back_and_may_leave_lengths_out(tmp_path):
     ("text", "cause"),
     [
         ("", "expected a mapping"),
-        ("height: 1.8", "version None"),
+        ("height: 1.8", "needs 'version: 1'"),
         ("version: 2\nheight: 1.8", "version 2"),
         ("version: 1", "height is missing"),
         ("version: 1\nheight: 180", "height must be from"),
@@ -89,7 +89,7 @@ def test_a_profile_reads_back_and_may_leave_lengths_out(tmp_path):
         ("version: 1\nheight: 1.8\nforarm: 0.3", "did you mean 'forearm'"),
         ("version: 1\nheight: 1.8\nleft_wrist: [6, 0, 0]", "beyond 0.3 m"),
         ("version: 1\nheight: !!python/name:math.e ''", "python/name"),
-        ("version: &a 1\nheight: *a", "aliases"),
+        ("version: 1\nheight: &a [*a]", "aliases"),
         ("#" * 70000, "larger than"),
     ],
     ids=lambda value: value[:20],

@@ -68,6 +68,11 @@ def test_a_chain_of_mimics_leads_to_the_motor_and_narrows_its_limits():
     assert motor_limits(urdf, "a") == (0, 0.5, 0.5)
 
 
+def test_a_xacro_file_may_have_expressions_and_no_macro(tmp_path):
+    (path := tmp_path / "hand.XACRO").write_text(robot(joint("a", "base", limits=(0, "${pi/2}"))))
+    assert load_urdf(path).joints["a"].upper == pytest.approx(1.5707963)
+
+
 def test_xacro_is_expanded(tmp_path):
     path = tmp_path / "hand.urdf.xacro"
     text = (
