@@ -24,6 +24,14 @@ def kernel(function: Function) -> Function:
     return _compiled(function)
 
 
+def part_kernel(function: Function) -> Function:
+    """A kernel that only other kernels call. Calling it from Python crashes.
+
+    It gets no wrapper for Python, which is the slowest part to compile.
+    """
+    return _compiled(function, no_cpython_wrapper=True)
+
+
 def leaf_kernel(function: Function) -> Function:
     """Compile a function that neither allocates nor returns an array.
 
@@ -39,10 +47,7 @@ def inline_kernel(function: Function) -> Function:
 
 
 def inner_kernel(function: Function) -> Function:
-    """An inline kernel that only other kernels call. Calling it from Python crashes.
-
-    It gets no wrapper for Python, which is the slowest part to compile.
-    """
+    """An inline kernel that only other kernels call. Calling it from Python crashes."""
     return _compiled(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 

@@ -5,7 +5,7 @@ import ros_handpose
 
 PACKAGE = Path(ros_handpose.__file__).parent
 LAYERS = [
-    {"errors", "arrays", "files", "options", "resources", "yaml_files"},
+    {"errors", "arrays", "kept", "files", "options", "resources", "yaml_files"},
     *({name} for name in ("geometry", "tracking", "arm", "hand", "scene", "intent", "contact")),
     *({name} for name in ("robot", "settings", "pipeline", "api", "learning", "messages")),
     {"bags", "viewer"},

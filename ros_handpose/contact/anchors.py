@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, inner_kernel, kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel, part_kernel
 from ros_handpose.contact.result import RESTING, SLIDING, STICKING
 from ros_handpose.contact.rig import WRIST_MOTORS, Layout
 from ros_handpose.contact.survey import Survey
@@ -48,7 +48,7 @@ def no_anchors(patches: int) -> Anchors:
     return Anchors(links > 0, states, links, vectors, vectors.copy(), numbers, numbers.copy())
 
 
-@kernel
+@part_kernel
 def roll(
     anchors: Anchors,
     layout: Layout,
@@ -95,7 +95,7 @@ def misses(anchors: Anchors, links: Links, position: Array, rotation: Array) -> 
     return lengths
 
 
-@kernel
+@part_kernel
 def listed(
     anchors: Anchors, layout: Layout, found: Survey, sphere_links: Array
 ) -> tuple[Array, Array, Array, Array]:

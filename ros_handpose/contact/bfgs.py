@@ -15,6 +15,7 @@ from ros_handpose.contact.problem import Problem
 from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
 from ros_handpose.geometry.vectors import norm, scale, store, vector
 from ros_handpose.hand.tree import Tree
+from ros_handpose.kept import Kept
 
 TOLERANCE = 0.01  # of the cost that a step promises to save
 RESTART_AFTER = 4  # updates; by then other spheres touch, and a new Hessian is worth more
@@ -40,8 +41,9 @@ class _Memory(NamedTuple):
 
 
 @kernel
-def solve(problem: Problem, start: Array, most_iterations: int) -> Solution:
+def solve(kept: Kept[Problem], start: Array, most_iterations: int) -> Solution:
     """Every step lowers the cost, so stopping early still gives a pose no worse than `start`."""
+    problem = kept.value
     size, work = len(start), workspace(problem, start)
     memory = _Memory(
         np.empty((RESTART_AFTER, size)), np.empty((RESTART_AFTER, size)), np.empty(RESTART_AFTER)

@@ -56,10 +56,8 @@ class Carrying:
 
     def forget_missing(self, scene: Scene) -> None:
         """Deleting an object ends its grasp."""
-        if not self.placements:
-            return
-        present = {item.key for item in scene.objects}
-        if not present.issuperset(self.placements):
+        present = {key for key in self.placements if scene.index(key) >= 0}
+        if len(present) < len(self.placements):
             self.placements = {key: at for key, at in self.placements.items() if key in present}
             self._holds = {side: hold for side, hold in self._holds.items() if hold.key in present}
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from ros_handpose.arrays import Array, kernel
+from ros_handpose.arrays import Array, kernel, part_kernel
 from ros_handpose.geometry.vectors import add, cross, scale, store, sub, turn, unit, vector
 from ros_handpose.hand.skin import Skin
 from ros_handpose.hand.tree import Links, point_on
@@ -18,7 +18,7 @@ SAFE_SHARE = 0.7  # of the friction, within which a hand keeps when it can choos
 _BALANCED = np.array([0, 0, 0, 0, 0, 0, 1.0])
 
 
-@kernel
+@part_kernel
 def footprint(
     skin: Skin, patch: Array, chosen: Array, links: Links, field: Field, row: int
 ) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel
+from ros_handpose.arrays import Array, part_kernel
 from ros_handpose.contact.anchors import Anchors
 from ros_handpose.contact.problem import Gaps, Pins
 from ros_handpose.contact.regrasp import CLEARANCE
@@ -13,10 +13,13 @@ from ros_handpose.contact.rig import Layout
 from ros_handpose.contact.survey import Survey
 from ros_handpose.geometry.vectors import add, rotate, store, vector
 from ros_handpose.hand.skin import PALM, THUMB
+from ros_handpose.scene.field import Field
 
 PAD_WEIGHT, FLESH_WEIGHT = 0.0005**-2, 0.004**-2
 PLANTED_WEIGHT = 0.0005**-2
 LANDING_WEIGHT = 0.001**-2
+LANDING_SPEED = 0.35
+SLIDING_DRAG = 2000.0  # a sliding contact's weight, times the frame's duration
 
 
 class Fingers(NamedTuple):
@@ -33,31 +36,27 @@ def still_fingers(count: int) -> Fingers:
     return Fingers(flags, flags.copy(), np.zeros((count, 3)), np.zeros(count))
 
 
-class Pace(NamedTuple):
-    stride: float  # how far a pad may close in one frame
-    drag: float  # the weight of a sliding contact
-    leading_range: float
-    joining_range: float
-
-
-@kernel
+@part_kernel
 def demands(
     layout: Layout,
     anchors: Anchors,
     fingers: Fingers,
     found: Survey,
-    pace: Pace,
+    ranges: tuple[float, float],
+    elapsed: float,
+    field: Field,
     row: int,
-    position: Array,
-    rotation: Array,
 ) -> tuple[Pins, Gaps]:
-    """For the object in `row` of the field, which is now at `position` and `rotation`."""
-    pins = _pins(layout, anchors, pace.drag, position, rotation)
+    """For the object in `row` of the field. Leading and joining pads land from their `ranges`."""
+    if row < 0:
+        points, nothing = np.zeros((0, 3)), np.zeros(len(layout.patch))
+        return Pins(np.zeros(0, np.int64), points, points, np.zeros(0)), Gaps(row, nothing, nothing)
+    pins = _pins(layout, anchors, SLIDING_DRAG / elapsed, field.position[row], field.rotation[row])
     _redirect(pins, layout, fingers)
-    return pins, _gaps(layout, anchors.active, fingers, found, pace, row)
+    return pins, _gaps(layout, anchors.active, fingers, found, ranges, LANDING_SPEED * elapsed, row)
 
 
-@kernel
+@part_kernel
 def _pins(layout: Layout, anchors: Anchors, drag: float, position: Array, rotation: Array) -> Pins:
     count = len(anchors.link)
     pins = Pins(anchors.link.copy(), anchors.local.copy(), np.empty((count, 3)), np.zeros(count))
@@ -69,7 +68,7 @@ def _pins(layout: Layout, anchors: Anchors, drag: float, position: Array, rotati
     return pins
 
 
-@kernel
+@part_kernel
 def _redirect(pins: Pins, layout: Layout, fingers: Fingers) -> None:
     """A travelling finger follows its waypoint instead of its contacts."""
     for p, finger in enumerate(layout.finger):
@@ -80,9 +79,15 @@ def _redirect(pins: Pins, layout: Layout, fingers: Fingers) -> None:
             store(pins.target[p], vector(fingers.waypoint[finger]))
 
 
-@kernel
+@part_kernel
 def _gaps(
-    layout: Layout, planted: Array, fingers: Fingers, found: Survey, pace: Pace, row: int
+    layout: Layout,
+    planted: Array,
+    fingers: Fingers,
+    found: Survey,
+    ranges: tuple[float, float],
+    stride: float,
+    row: int,
 ) -> Gaps:
     """The thumb and the finger nearest to the object make the grasp; the rest join if close."""
     gaps, nearest = Gaps(row, np.zeros(len(layout.patch)), np.zeros(len(layout.patch))), np.inf
@@ -93,10 +98,10 @@ def _gaps(
         leads = finger == THUMB or gap <= nearest or fingers.eager[finger]
         if fingers.lifted[finger]:
             if gap < 1.3 * CLEARANCE:  # any higher, its path alone guides it
-                gaps.gap[sphere] = min(gap + pace.stride, CLEARANCE)
+                gaps.gap[sphere] = min(gap + stride, CLEARANCE)
                 gaps.weight[sphere] = LANDING_WEIGHT
         elif planted[pad]:
             gaps.weight[sphere] = PLANTED_WEIGHT
-        elif gap < (pace.leading_range if leads else pace.joining_range):
-            gaps.gap[sphere], gaps.weight[sphere] = max(gap - pace.stride, 0.0), LANDING_WEIGHT
+        elif gap < ranges[0 if leads else 1]:
+            gaps.gap[sphere], gaps.weight[sphere] = max(gap - stride, 0.0), LANDING_WEIGHT
     return gaps

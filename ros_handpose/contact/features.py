@@ -12,7 +12,7 @@ from ros_handpose.arrays import Array, kernel
 from ros_handpose.contact.grasp import Grasp
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.geometry.vectors import dot, norm, scale, store, sub, unit, vector
-from ros_handpose.hand.anatomy import FINGERS
+from ros_handpose.hand.anatomy import FINGERS, MIRROR
 from ros_handpose.hand.tree import locate
 from ros_handpose.tracking.samples import Side
 
@@ -37,7 +37,7 @@ class PadObserver:
     """Follows an object's pose in one hand, to tell how it moves under the pads."""
 
     def __init__(self, side: Side, hand_length: float) -> None:
-        self.mirror = np.array([1.0, 1.0 if side == "right" else -1.0, 1.0])
+        self.mirror = MIRROR[side]
         self.hand_length = hand_length
         self._lagging: Pose | None = None
 
@@ -62,12 +62,12 @@ class PadObserver:
 
     def observe_grasp(self, grasp: Grasp, elapsed: float) -> Pads:
         """As the last accepted frame left them."""
-        posed, found = grasp.last, grasp.on_object
-        assert posed is not None and found is not None
+        posed = grasp.last
+        assert posed is not None and posed.object_pose is not None
         centres = locate(posed.links, grasp.rig.layout.tips)
-        normals, touching = found.normal[grasp.pads], grasp.anchors.active[grasp.pads]
+        normals, touching = grasp.on_object.normal[grasp.pads], grasp.anchors.active[grasp.pads]
         return self.observe(
-            posed.wish.wrist, grasp.object_pose, elapsed, centres, normals, touching
+            posed.wish.wrist, posed.object_pose, elapsed, centres, normals, touching
         )
 
     def to_hand(self, vectors: Array) -> Array:

@@ -8,10 +8,12 @@ from ros_handpose.contact.grasp import Grasp
 from ros_handpose.contact.network import shipped
 from ros_handpose.contact.regrasp import KNOTS, LONGEST, SHORTEST, Plan, Travel, plan_inputs
 from ros_handpose.contact.result import BREAKING, SLIDING, STICKING
+from ros_handpose.contact.rig import WRIST_MOTORS
 from ros_handpose.contact.settings import ContactSettings
 from ros_handpose.contact.slip import SLIP_RULES
 from ros_handpose.hand.human import TIPS, HumanHand
 from ros_handpose.hand.skin import THUMB
+from ros_handpose.hand.tree import Points, locate
 
 DECIDE_EVERY = 0.03  # seconds
 SETTLING = 0.2  # seconds for which a pad that has landed stays
@@ -28,6 +30,7 @@ class Gait:
         self._grasp, self._rule = grasp, SLIP_RULES[settings.slip]
         self._hand, self._learned_paths = hand, settings.regrasp == "learned"
         self._observer = PadObserver(hand.side, hand.length)
+        self._tips = Points(hand.keypoints.link[TIPS] + WRIST_MOTORS, hand.keypoints.local[TIPS])
         self._planted_for = np.zeros(grasp.rig.fingers)
         self._waited = self._unsteadiness = 0.0
         self._homes: Array | None = None  # the pads when steering began
@@ -39,30 +42,16 @@ class Gait:
         self._waited += elapsed
         if self._waited < DECIDE_EVERY:
             return
-        grasp = self._grasp
-        self.pads = pads = self._observer.observe_grasp(grasp, self._waited)
+        self.pads = pads = self._observer.observe_grasp(self._grasp, self._waited)
         self._planted_for = (self._planted_for + self._waited) * pads.touching
         self._waited = 0.0
         if self._homes is None or not steered:
             self._homes = pads.centre
-        states = (
-            np.full(len(pads.touching), STICKING) if steered else self._rule(pad_features(pads))
-        )
-        pulled = np.zeros(len(states), bool) if steered else self._pull() > PULLED_LOOSE
-        for finger, pad in enumerate(grasp.pads):
-            if finger in grasp.travels:
-                continue
-            settled = self._planted_for[finger] > SETTLING
-            strained = not steered and grasp.anchors.strain[pad] > OUT_OF_RANGE
-            loose = pulled[finger] or (grasp.failing and not grasp.holds)
-            grasp.anchors.state[pad] = (
-                (SLIDING if loose else states[finger]) if settled else STICKING
-            )
-            if settled and (states[finger] == BREAKING or strained) and self._spare(finger):
-                self._start(finger, lifted=True, steered=False)
-        if steered and grasp.losing and not self._recovering:
-            self._go_home(pads)
-        self._recovering = steered and grasp.losing
+        if steered:
+            self._decide_steered(pads)
+        else:
+            self._decide_unsteered(pads)
+        self._recovering = steered and self._grasp.losing
         self._keep_the_hold()
 
     def move_on(self, finger: int) -> None:
@@ -70,11 +59,40 @@ class Gait:
         if self.pads is not None:
             self._start(finger, lifted=self._spare(finger), steered=True)
 
-    def _pull(self) -> Array:
-        posed, hand = self._grasp.last, self._hand
+    def _decide_steered(self, pads: Pads) -> None:
+        for finger in self._planted():
+            self._set_state(finger, STICKING)
+        if self._grasp.losing and not self._recovering:
+            self._go_home(pads)
+
+    def _decide_unsteered(self, pads: Pads) -> None:
+        grasp, states, pulls = self._grasp, self._rule(pad_features(pads)).tolist(), self._pulls()
+        for finger in self._planted():
+            self._set_state(finger, SLIDING if pulls[finger] > PULLED_LOOSE else states[finger])
+            strained = grasp.anchors.strain[grasp.pads[finger]] > OUT_OF_RANGE
+            leaves = self._settled(finger) and (states[finger] == BREAKING or strained)
+            if leaves and self._spare(finger):
+                self._start(finger, lifted=True, steered=False)
+
+    def _planted(self) -> list[int]:
+        return [finger for finger in range(len(TIPS)) if finger not in self._grasp.travels]
+
+    def _settled(self, finger: int) -> bool:
+        return bool(self._planted_for[finger] > SETTLING)
+
+    def _set_state(self, finger: int, state: int) -> None:
+        """A pad that has just landed sticks. Pads that can't hold slide, to where they may."""
+        grasp = self._grasp
+        if grasp.failing and not grasp.holds:
+            state = SLIDING
+        grasp.anchors.state[grasp.pads[finger]] = state if self._settled(finger) else STICKING
+
+    def _pulls(self) -> list[float]:
+        """From each fingertip to where the intent wants it."""
+        posed = self._grasp.last
         assert posed is not None
-        wanted = hand.keypoints_at(posed.wish.joints, posed.wish.wrist)
-        return np.linalg.norm((wanted - hand.keypoints_at(posed.joints, posed.wrist))[TIPS], axis=1)
+        wanted = self._hand.keypoints_at(posed.wish.joints, posed.wish.wrist)[TIPS]
+        return np.linalg.norm(wanted - locate(posed.links, self._tips), axis=1).tolist()
 
     def _spare(self, finger: int) -> bool:
         """The thumb never is: a hand that holds without it looks as if it doesn't."""

@@ -2,27 +2,22 @@
 
 import math
 
-import numpy as np
-
 from ros_handpose.arrays import Array
-from ros_handpose.contact.anchors import listed, misses, no_anchors, roll
-from ros_handpose.contact.closure import IMBALANCE, SAFE_SHARE, footprint, imbalance
-from ros_handpose.contact.demands import Pace, demands, still_fingers
+from ros_handpose.contact.anchors import misses
+from ros_handpose.contact.closure import IMBALANCE, SAFE_SHARE, imbalance
+from ros_handpose.contact.grip import contact_list, frame_problem, open_grip, pressing, settle
 from ros_handpose.contact.poser import Posed, Poser, Wish
-from ros_handpose.contact.problem import Gaps, Pins
 from ros_handpose.contact.regrasp import Travel
 from ros_handpose.contact.result import BREAKING, SLIDING, STICKING, Contacts
 from ros_handpose.contact.rig import Rig
-from ros_handpose.contact.survey import Survey, survey
-from ros_handpose.geometry.pose import IDENTITY, Pose
+from ros_handpose.geometry.pose import Pose
 from ros_handpose.hand.skin import THUMB
+from ros_handpose.kept import keep
 from ros_handpose.scene.field import Field
 
 LEADING_RANGE = 0.028  # from which the thumb and the nearest finger are drawn to the surface
 JOINING_RANGE = 0.007  # and the other fingers
 ALL_JOIN_AFTER = 0.1  # seconds in which those could not hold
-LANDING_SPEED = 0.35
-SLIDING_DRAG = 2000.0  # a sliding contact's weight, times the frame's duration
 HOLD_GRACE = 0.25  # seconds for which a hold outlasts the contacts that could make it
 CLOSURE_EVERY = 0.03
 
@@ -37,9 +32,6 @@ class Grasp:
         self.must_hold = True  # false for an object that its own source moves
         self.last: Posed | None = None
         self.let_go()
-        nothing, points = np.zeros(len(rig.layout.patch)), np.zeros((0, 3))
-        self._no_pins = Pins(np.zeros(0, np.int64), points, points, np.zeros(0))
-        self._no_gaps = Gaps(-1, nothing, nothing)
 
     @property
     def holds(self) -> bool:
@@ -58,38 +50,39 @@ class Grasp:
 
     def let_go(self) -> None:
         """Forget the contacts. Call it before turning to another object."""
-        self.anchors = no_anchors(len(self.rig.layout.finger))
+        grip = open_grip(self.rig)
+        self.anchors, self._fingers, self.on_object = grip.anchors, grip.fingers, grip.on_object
+        self._grip = keep(grip)
+        if self.last:
+            self.last = self.last._replace(object_pose=None)
         self.travels: dict[int, Travel] = {}  # by finger
-        self.on_object: Survey | None = None
-        self.object_pose = IDENTITY
-        self._fingers = still_fingers(self.rig.fingers)
         self._since_held, self._since_check = math.inf, math.inf
         self._failing_for = 0.0  # with the thumb on the object, but no hold
 
     def attempt(self, wish: Wish, field: Field, row: int = -1) -> Posed:
         """Solve a frame. The fingers close on the object in `row` of the field; -1 is none."""
-        came_from = self.last.wish.wrist if self.last else wish.wrist
-        if row < 0 or self.on_object is None:
-            pins, gaps = self._no_pins, self._no_gaps._replace(row=row)
-        else:
-            pose = _pose_of(field, row)
-            pins, gaps = self._demands(wish, self.on_object, row, pose)
-            came_from = pose @ came_from.relative_to(self.object_pose)
-        return self._poser.pose(wish, field, pins, gaps, self.last, came_from)
+        for finger, travel in self.travels.items():
+            self._fingers.waypoint[finger] = wish.wrist.apply(travel.point(wish.elapsed))
+        last, wrist = self.last, wish.wrist
+        problem = frame_problem(
+            self._grip,
+            field,
+            row,
+            (self.leading_range, self.leading_range if self.failing else self.joining_range),
+            (wrist.position, wrist.rotation),
+            (wish.joints, wish.precision, wish.elapsed, wish.give),
+            (last.solution.motors, last.wish.joints) if last else (wish.motors, wish.joints),
+        )
+        pose = Pose(field.position[row], field.rotation[row]) if row >= 0 else None
+        return self._poser.pose(wish, pose, problem, last)
 
     def accept(self, posed: Posed) -> None:
-        self.last, rig, problem = posed, self.rig, posed.problem
-        field, row, links = problem.field, problem.gaps.row, posed.links
-        if row < 0:
-            if self.on_object is not None:
+        before, self.last = self.last, posed
+        if posed.object_pose is None:
+            if before and before.object_pose:
                 self.let_go()
             return
-        found, pose = posed.touching, _pose_of(field, row)
-        if problem.obstacles.tolist() != [row]:
-            found = survey(rig.skin, rig.layout.patch, links, field, np.array([row]))
-        self.on_object, self.object_pose = found, pose
-        lifted = self._fingers.lifted
-        roll(self.anchors, rig.layout, lifted, found, rig.skin, links, pose.position, pose.rotation)
+        settle(self._grip, posed.problem, posed.links)
         for finger, travel in list(self.travels.items()):
             travel.time += posed.wish.elapsed
             if travel.time >= travel.duration:
@@ -114,35 +107,23 @@ class Grasp:
 
     def misses(self, posed: Posed) -> Array:
         """How far an attempt leaves each patch from its contact."""
-        pose = _pose_of(posed.problem.field, posed.problem.gaps.row)
+        pose = posed.object_pose
+        assert pose is not None
         return misses(self.anchors, posed.links, pose.position, pose.rotation)
 
     def contacts(self) -> Contacts:
         """Those of the grasp, and every other place where the hand rests on something."""
         assert self.last is not None
-        rig = self.rig
-        return Contacts(*listed(self.anchors, rig.layout, self.last.touching, rig.skin.link))
+        return Contacts(*contact_list(self._grip, self.last.touching))
 
     def unsteadiness(
         self, patches: Array, posed: Posed | None = None, share: float = SAFE_SHARE
     ) -> float:
         """Zero if these patches hold on a share of the friction; else how far off they are."""
-        posed, rig = posed or self.last, self.rig
+        posed = posed or self.last
         assert posed is not None
-        field, row = posed.problem.field, posed.problem.gaps.row
-        points, normals = footprint(rig.skin, rig.layout.patch, patches, posed.links, field, row)
+        points, normals = pressing(self._grip, posed.problem, posed.links, patches)
         return max(imbalance(points, normals, share * self._friction) - IMBALANCE, 0.0)
-
-    def _demands(self, wish: Wish, found: Survey, row: int, pose: Pose) -> tuple[Pins, Gaps]:
-        for finger, travel in self.travels.items():
-            self._fingers.waypoint[finger] = wish.wrist.apply(travel.point(wish.elapsed))
-        joining = self.leading_range if self.failing else self.joining_range
-        stride, drag = LANDING_SPEED * wish.elapsed, SLIDING_DRAG / wish.elapsed
-        pace, place = (
-            Pace(stride, drag, self.leading_range, joining),
-            (pose.position, pose.rotation),
-        )
-        return demands(self.rig.layout, self.anchors, self._fingers, found, pace, row, *place)
 
     def _check_hold(self, elapsed: float) -> None:
         self._since_held += elapsed
@@ -156,7 +137,3 @@ class Grasp:
         elif active[self.pads[THUMB]]:
             self._failing_for += max(elapsed, CLOSURE_EVERY)
         self._since_check = 0.0
-
-
-def _pose_of(field: Field, row: int) -> Pose:
-    return Pose(field.position[row], field.rotation[row])

@@ -64,7 +64,7 @@ class ContactHand:
     def _chosen(self, intent: Intent, scene: Scene, field: Field) -> ObjectKey | None:
         if not self._closing.update(intent):
             return None
-        if self.grasp.anchors.active.any() and scene.index(self._key) >= 0:
+        if np.count_nonzero(self.grasp.anchors.active) and scene.index(self._key) >= 0:
             return self._key
         return object_at_hand(self.grasp, scene, field, intent.target)
 
@@ -81,8 +81,8 @@ class ContactHand:
         self.grasp.accept(posed)
         if row >= 0:
             self.gait.update(wish.elapsed, steered=False)
-        if self.grasp.holds:
-            item, pose = sources.objects[row], self.grasp.object_pose
+        if self.grasp.holds and (pose := posed.object_pose):
+            item = sources.objects[row]
             self._support = Support(item.shape, field, pose, self._settings.wrist_yield)
             self._carrying.take(self.hand.side, wish.wrist, item, pose, self._tracked(item))
         return posed
@@ -94,15 +94,16 @@ class ContactHand:
         side, carrying = self.hand.side, self._carrying
         if goal is not None:
             wish = wish._replace(give=STEERED_GIVE)
-        attempt = partial(self._attempt_at, wish, field, row)
         tracked = goal is None and self._tracked(item)
         if tracked:
             pose = self._as_measured(item)
         else:
             pose = self._support.pushed_out(field, carrying.carried(side, wish.wrist))
         if goal is None:
-            posed = attempt(pose)
+            field.position[row], field.rotation[row] = pose.position, pose.rotation
+            posed = self.grasp.attempt(wish, field, row)
         else:
+            attempt = partial(self._attempt_at, wish, field, row)
             posed, pose = self._steering.step(attempt, wish, pose, goal)
         self.grasp.accept(posed)
         self.gait.update(wish.elapsed, steered=goal is not None)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, inner_kernel, kernel, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel, leaf_kernel, part_kernel
 from ros_handpose.contact.problem import (
     LIMIT_WEIGHT,
     PALM_PENETRATION_WEIGHT,
@@ -68,7 +68,7 @@ def evaluate(problem: Problem, work: Workspace, motors: Array, gradient: Array) 
     return cost
 
 
-@kernel
+@part_kernel
 def curvature(problem: Problem, work: Workspace, motors: Array) -> Array:
     """The Gauss-Newton Hessian at the pose that was evaluated last."""
     tree, hessian = problem.tree, problem.prior.precision.copy()

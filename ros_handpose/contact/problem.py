@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ros_handpose.arrays import Array
+from ros_handpose.arrays import Array, kernel
 from ros_handpose.hand.skin import Skin
 from ros_handpose.hand.tree import Tree
+from ros_handpose.kept import Kept
 from ros_handpose.scene.field import Field
 
 PENETRATION_WEIGHT = 0.0002**-2
@@ -51,3 +52,10 @@ class Problem(NamedTuple):
     gaps: Gaps
     field: Field
     obstacles: Array  # the rows of the field that the hand can reach
+
+
+@kernel
+def rebased(kept: Kept[Problem], position: Array, rotation: Array) -> Kept[Problem]:
+    """The same problem, with the tracked wrist elsewhere."""
+    tree, skin, pairs, _, _, prior, pins, gaps, field, obstacles = kept.value
+    return Kept(Problem(tree, skin, pairs, position, rotation, prior, pins, gaps, field, obstacles))

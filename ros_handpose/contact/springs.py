@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, inner_kernel, kernel
+from ros_handpose.arrays import Array, inner_kernel, part_kernel
 from ros_handpose.geometry.vectors import Vector, add, cross, dot, rotate, scale, store, sub, vector
 from ros_handpose.hand.tree import Links, Tree
 
@@ -17,7 +17,7 @@ class Springs(NamedTuple):
     used: Array  # (1,) how many rows
 
 
-@kernel
+@part_kernel
 def empty_springs(capacity: int) -> Springs:
     return Springs(np.empty(capacity, np.int64), np.empty((capacity, 8)), np.zeros(1, np.int64))
 
@@ -62,7 +62,7 @@ def _push(wrench: Array, force: Vector, arm: Vector) -> None:
     store(wrench[3:], add(vector(wrench[3:]), cross(arm, force)))
 
 
-@kernel
+@part_kernel
 def add_curvature(tree: Tree, links: Links, springs: Springs, out: Array) -> None:
     """Σ weight · ∂stretch/∂motors · ∂stretch/∂motorsᵀ: the Gauss-Newton part of the Hessian."""
     motors, slopes = np.empty(len(tree.parent), np.int64), np.empty(len(tree.parent))

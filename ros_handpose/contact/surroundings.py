@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel
+from ros_handpose.arrays import Array, part_kernel
 from ros_handpose.geometry.vectors import dot, sub, vector
 from ros_handpose.hand.skin import Skin
 from ros_handpose.hand.tree import Points, Tree, forward, locate
@@ -11,7 +11,7 @@ from ros_handpose.scene.field import Field, distance_to, within
 NEAR = 0.06  # objects further than this from the skin can't matter within a frame
 
 
-@kernel
+@part_kernel
 def surroundings(
     tree: Tree,
     skin: Skin,
@@ -28,7 +28,7 @@ def surroundings(
     return _near_pairs(pairs, skin.radius, centres), rows
 
 
-@kernel
+@part_kernel
 def _near_objects(field: Field, rows: Array, centres: Array) -> Array:
     count = 0
     for row in rows:
@@ -39,7 +39,7 @@ def _near_objects(field: Field, rows: Array, centres: Array) -> Array:
     return rows[:count]
 
 
-@kernel
+@part_kernel
 def _near_pairs(pairs: Array, radius: Array, centres: Array) -> Array:
     near, count = np.empty_like(pairs), 0
     for i in range(len(pairs)):

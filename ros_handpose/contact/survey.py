@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, kernel
+from ros_handpose.arrays import Array, kernel, part_kernel
+from ros_handpose.contact.problem import Problem
 from ros_handpose.geometry.vectors import scale, store, sub, unit, vector
 from ros_handpose.hand.skin import PALM, Skin
-from ros_handpose.hand.tree import Links, Tree, forward, point_on
+from ros_handpose.hand.tree import Links, forward, point_on
+from ros_handpose.kept import Kept
 from ros_handpose.scene.field import FAR, Field, nearest
 
 
@@ -21,14 +23,23 @@ class Survey(NamedTuple):
 
 
 @kernel
+def no_survey(patches: int) -> Survey:
+    normals, points = np.zeros((patches, 3)), np.zeros((patches, 3))
+    return Survey(np.zeros(patches, np.int64), np.full(patches, 2 * FAR), normals, points)
+
+
+@kernel
 def survey(skin: Skin, patch: Array, links: Links, field: Field, rows: Array) -> Survey:
-    count = patch.max() + 1
-    found = Survey(
-        np.zeros(count, np.int64),
-        np.full(count, 2 * FAR),
-        np.zeros((count, 3)),
-        np.zeros((count, 3)),
-    )
+    found = no_survey(patch.max() + 1)
+    survey_into(found, skin, patch, links, field, rows)
+    return found
+
+
+@part_kernel
+def survey_into(
+    found: Survey, skin: Skin, patch: Array, links: Links, field: Field, rows: Array
+) -> None:
+    found.gap.fill(2 * FAR)
     for s in range(len(patch)):
         centre, p = point_on(links, skin.link[s], vector(skin.local[s])), patch[s]
         distance, outward, _ = nearest(field, rows, centre)
@@ -36,24 +47,15 @@ def survey(skin: Skin, patch: Array, links: Links, field: Field, rows: Array) ->
             found.sphere[p], found.gap[p] = s, distance - skin.radius[s]
             store(found.normal[p], unit(outward))
             store(found.surface[p], sub(centre, scale(unit(outward), distance)))
-    return found
 
 
 @kernel
-def survey_pose(
-    tree: Tree,
-    skin: Skin,
-    patch: Array,
-    motors: Array,
-    position: Array,
-    rotation: Array,
-    field: Field,
-    rows: Array,
-) -> tuple[Links, Survey, float]:
+def survey_pose(kept: Kept[Problem], patch: Array, motors: Array) -> tuple[Links, Survey, float]:
     """The links at these motors, their survey, and the least gap of any finger."""
-    links = forward(tree, motors, position, rotation)
-    found, room = survey(skin, patch, links, field, rows), FAR
+    problem = kept.value
+    links = forward(problem.tree, motors, problem.base_position, problem.base_rotation)
+    found, room = survey(problem.skin, patch, links, problem.field, problem.obstacles), FAR
     for p, sphere in enumerate(found.sphere):
-        if skin.finger[sphere] != PALM:
+        if problem.skin.finger[sphere] != PALM:
             room = min(room, found.gap[p])
     return links, found, room

@@ -6,8 +6,11 @@ Knuckles and bones are the means of the nine people in DexYCB (Chao et al., CVPR
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 USUAL_LENGTH = 0.18
 LENGTH_PER_HEIGHT = 0.105
+MIRROR = {"right": np.array([1.0, 1.0, 1.0]), "left": np.array([1.0, -1.0, 1.0])}
 
 FINGER_NAMES = ("thumb", "index", "middle", "ring", "little")
 Triple = tuple[float, float, float]

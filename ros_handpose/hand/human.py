@@ -11,6 +11,7 @@ from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.hand.anatomy import (
     FINGER_NAMES,
     FINGERS,
+    MIRROR,
     PALM_RADIUS,
     USUAL_LENGTH,
     Finger,
@@ -61,7 +62,7 @@ class HumanHand:
 
 @lru_cache(maxsize=64)
 def human_hand(side: Side, length: float = USUAL_LENGTH) -> HumanHand:
-    mirror = np.array([1.0, 1.0 if side == "right" else -1.0, 1.0])
+    mirror = MIRROR[side]
     joints: list[Joint] = []
     keypoint_links, keypoint_offsets = [0], [np.zeros(3)]
     spheres = [

@@ -8,11 +8,10 @@ import numpy as np
 
 from ros_handpose.arrays import Array, inner_kernel, kernel
 from ros_handpose.geometry.vectors import cross, dot, norm, scale, store, sub, unit, vector
-from ros_handpose.hand.anatomy import USUAL_LENGTH
+from ros_handpose.hand.anatomy import MIRROR, USUAL_LENGTH
 from ros_handpose.hand.fitting import fit_joints
 from ros_handpose.hand.human import FINGER_OF_JOINT, TIPS
 from ros_handpose.intent.postures import HAND, RELAXED
-from ros_handpose.intent.probing import MIRROR
 from ros_handpose.tracking.samples import Side
 
 LENGTH_RANGE = (0.1, 0.3)

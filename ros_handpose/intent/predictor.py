@@ -8,11 +8,12 @@ import numpy as np
 
 from ros_handpose.arrays import Array
 from ros_handpose.geometry.pose import Pose
+from ros_handpose.hand.anatomy import MIRROR
 from ros_handpose.intent.memory import CONFIDENCE, HOLD, REACH, TICK_RATE, blank_memory
 from ros_handpose.intent.model import Cues, tick
 from ros_handpose.intent.network import Weights
 from ros_handpose.intent.postures import BODY
-from ros_handpose.intent.probing import MIRROR, Frame
+from ros_handpose.intent.probing import Frame
 from ros_handpose.intent.release import ReleaseLatch
 from ros_handpose.intent.sensors import NO_TRIGGER
 from ros_handpose.scene.field import Field, pack

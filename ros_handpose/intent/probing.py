@@ -21,8 +21,6 @@ from ros_handpose.hand.skin import Skin
 from ros_handpose.hand.tree import Links, Points, locate
 from ros_handpose.scene.field import FAR, Field, distance_to
 
-MIRROR = {"right": np.array([1.0, 1.0, 1.0]), "left": np.array([1.0, -1.0, 1.0])}
-
 
 class Frame(NamedTuple):
     """world = origin + size · axes · point"""

@@ -10,13 +10,13 @@ import numpy as np
 
 from ros_handpose.arrays import Array
 from ros_handpose.errors import InputError
-from ros_handpose.hand.anatomy import LENGTH_PER_HEIGHT, USUAL_LENGTH
+from ros_handpose.hand.anatomy import LENGTH_PER_HEIGHT, MIRROR, USUAL_LENGTH
 from ros_handpose.hand.settings import HandSettings
 from ros_handpose.intent.fingers import LENGTH_RANGE, TrackedFingers
 from ros_handpose.intent.pinch import most_pinched
 from ros_handpose.intent.postures import FIST
 from ros_handpose.intent.predictor import Predictor
-from ros_handpose.intent.probing import MIRROR, Frame
+from ros_handpose.intent.probing import Frame
 from ros_handpose.intent.result import Intent
 from ros_handpose.intent.settings import IntentSettings
 from ros_handpose.intent.target import NAMED_ABOVE
@@ -82,14 +82,9 @@ class IntentStage:
             self._new_keypoints = _unless_stale(self._new_keypoints, tracked.stamp)
         elapsed = math.inf if tracked.fresh else tracked.elapsed
         self._take_keypoints(elapsed)
-        intent = self._predicted(tracked, scene)
-        if intent.grip is not None:
-            intent = self._with_trigger(intent, intent.grip, elapsed)
-        joints = self._fingers.blend(intent.joints, elapsed)
+        intent = self._predicted(tracked, scene, elapsed)
         if self._fingers.following:
-            intent = self._with_fingers(replace(intent, joints=joints), scene)
-        elif joints is not intent.joints:
-            intent = replace(intent, joints=joints)
+            intent = self._with_fingers(intent, scene)
         self._last = intent
         return intent
 
@@ -116,32 +111,25 @@ class IntentStage:
             self._fingers.update(self._new_keypoints[1], self._predictor.joints)
             self._new_keypoints = None
 
-    def _predicted(self, tracked: TrackedPose, scene: Scene) -> Intent:
-        model, grip = self._predictor, self._grip[1] if self._grip else None
-        model.step(tracked, scene, self.hand_length / USUAL_LENGTH, grip)
-        named = model.confidence > NAMED_ABOVE and scene.index(model.attended) >= 0
-        return Intent(
-            self._side,
-            tracked,
-            self.hand_length,
-            model.joints,
-            model.precision,
-            model.hold,
-            model.attended if named else None,
-            model.confidence if named else 0.0,
-            grip,
-        )
+    def _predicted(self, tracked: TrackedPose, scene: Scene, elapsed: float) -> Intent:
+        model, length = self._predictor, self.hand_length
+        grip = self._grip[1] if self._grip else None
+        model.step(tracked, scene, length / USUAL_LENGTH, grip)
+        joints, hold = model.joints, model.hold
+        confidence = model.confidence if scene.index(model.attended) >= 0 else 0.0
+        if grip is not None:
+            joints, hold, sure = self._triggered(grip, elapsed)
+            confidence = max(confidence, sure)
+        target = (model.attended, confidence) if confidence > NAMED_ABOVE else (None, 0.0)
+        joints = self._fingers.blend(joints, elapsed)
+        return Intent(self._side, tracked, length, joints, model.precision, hold, *target, grip)
 
-    def _with_trigger(self, intent: Intent, grip: float, elapsed: float) -> Intent:
-        """The model shapes the hand around an object; without one, the trigger makes a fist."""
+    def _triggered(self, grip: float, elapsed: float) -> tuple[Array, float, float]:
+        """Joints, hold, and how sure the target is. With no object, the trigger makes a fist."""
         hold = _ramp(grip - self._settings.grip_threshold, -_GRIP_RAMP / 2, _GRIP_RAMP / 2)
-        empty = _ramp(self._predictor.reach, _IN_HAND, _OUT_OF_HAND)
+        joints, empty = self._predictor.joints, _ramp(self._predictor.reach, _IN_HAND, _OUT_OF_HAND)
         self._closure += (1 - math.exp(-elapsed / _GRIP_SMOOTHING)) * (grip * empty - self._closure)
-        joints = intent.joints + self._closure * (FIST - intent.joints)
-        intent = replace(intent, joints=joints, hold=hold)
-        if (sure := hold * (1 - empty)) > max(intent.target_confidence, NAMED_ABOVE):
-            return replace(intent, target=self._predictor.attended, target_confidence=sure)
-        return intent
+        return joints + self._closure * (FIST - joints), hold, hold * (1 - empty)
 
     def _with_fingers(self, intent: Intent, scene: Scene) -> Intent:
         """Followed joints are as sure as any can be, and hold what they close on."""

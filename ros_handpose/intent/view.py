@@ -6,11 +6,10 @@ import numpy as np
 
 from ros_handpose.arrays import Array
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.hand.anatomy import USUAL_LENGTH
+from ros_handpose.hand.anatomy import MIRROR, USUAL_LENGTH
 from ros_handpose.hand.human import HumanHand
 from ros_handpose.hand.tree import Points, locate
 from ros_handpose.intent.memory import TICK_RATE
-from ros_handpose.intent.probing import MIRROR
 from ros_handpose.intent.sensors import CELL, CELLS, RAY_SPHERES, TRAJECTORY_TICKS, occupancy
 from ros_handpose.scene.field import pack, query
 from ros_handpose.scene.snapshot import Scene

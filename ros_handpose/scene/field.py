@@ -41,7 +41,18 @@ class Field(NamedTuple):
 
 
 def pack(scene: Scene) -> Field:
-    """Row k is `scene.objects[k]`. Grids are copied only when the set of shapes changes."""
+    """Row k is `scene.objects[k]`. The poses are the caller's own, and all else is shared."""
+    *shapes, position, rotation, static = _pack_objects(scene.source or scene)
+    position, rotation = position.copy(), rotation.copy()
+    for row in scene.moved_rows:
+        pose = scene.objects[row].pose
+        position[row], rotation[row] = pose.position, pose.rotation
+    return Field._make((*shapes, position, rotation, static))
+
+
+@lru_cache(maxsize=4)
+def _pack_objects(scene: Scene) -> Field:
+    """Grids are copied only when the set of shapes changes."""
     objects = scene.objects
     return Field(
         *_pack_shapes(tuple(item.shape for item in objects)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.scene.shapes import Shape
@@ -48,37 +49,58 @@ class Placement:
     carrier: str = ""  # the side of the hand whose wrist moves it
     in_wrist: Pose | None = None  # its pose in that wrist's frame
 
+    def stands_for(self, item: SceneObject) -> bool:
+        return not self.follows_source and (self.held or self.revision == item.revision)
+
+    def pose_with(self, wrist: TrackedPose | None) -> Pose:
+        """Moved along, if this wrist carries it."""
+        if wrist and not wrist.fresh and wrist.tracker == self.carrier and self.in_wrist:
+            return wrist.pose @ self.in_wrist
+        return self.pose
+
 
 Placements = Mapping[ObjectKey, Placement]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Scene:
+    """Moving a few objects takes the same time however many others there are."""
+
     objects: tuple[SceneObject, ...] = ()
+    source: "Scene | None" = None  # of which this one differs only in the poses of some rows
+    moved_rows: tuple[int, ...] = ()
 
     def at(self, stamp: int) -> "Scene":
         """Without the objects that have expired."""
-        alive = tuple(item for item in self.objects if stamp < item.expires)
-        return self if len(alive) == len(self.objects) else Scene(alive)
+        if stamp < self._first_expiry:
+            return self
+        return Scene(tuple(item for item in self.objects if stamp < item.expires))
+
+    def moved(self, poses: Mapping[int, Pose]) -> "Scene":
+        """With the objects in these rows elsewhere."""
+        if not poses:
+            return self
+        objects = list(self.objects)
+        for row, pose in poses.items():
+            objects[row] = objects[row].moved(pose)
+        return Scene(tuple(objects), self.source or self, (*self.moved_rows, *poses))
 
     def placed(self, placements: Placements, wrist: TrackedPose | None = None) -> "Scene":
         """With the objects where the hands have put them, and what `wrist` carries moved along."""
-        if not placements:
-            return self
-        return Scene(tuple(_placed(item, placements.get(item.key), wrist) for item in self.objects))
+        poses = {}
+        for key, placement in placements.items():
+            if (row := self.index(key)) >= 0 and placement.stands_for(self.objects[row]):
+                poses[row] = placement.pose_with(wrist)
+        return self.moved(poses)
 
     def index(self, key: ObjectKey | None) -> int:
         """An object's place in `objects`, or -1."""
-        return next((i for i, item in enumerate(self.objects) if item.key == key), -1)
+        return (self.source or self)._rows.get(key, -1)
 
+    @cached_property
+    def _rows(self) -> dict[ObjectKey | None, int]:
+        return {item.key: row for row, item in reversed([*enumerate(self.objects)])}
 
-def _placed(
-    item: SceneObject, placement: Placement | None, wrist: TrackedPose | None
-) -> SceneObject:
-    if placement is None or placement.follows_source:
-        return item
-    if not placement.held and placement.revision != item.revision:
-        return item
-    if wrist and not wrist.fresh and wrist.tracker == placement.carrier and placement.in_wrist:
-        return item.moved(wrist.pose @ placement.in_wrist)
-    return item.moved(placement.pose)
+    @cached_property
+    def _first_expiry(self) -> int:
+        return min((item.expires for item in self.objects), default=FOREVER)

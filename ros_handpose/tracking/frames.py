@@ -82,7 +82,7 @@ class FrameBuffer:
         in_shared = self._chain(up[: up.index(shared)], stamp, arrival)
         if shared == target:
             return in_shared
-        return self._chain(down[: down.index(shared)], stamp, arrival).inverse() @ in_shared
+        return in_shared.relative_to(self._chain(down[: down.index(shared)], stamp, arrival))
 
     def mover(self, frame: str) -> str:
         """The frame whose transform moves `frame`: itself, unless it is fixed to its parent."""

@@ -29,7 +29,10 @@ class Goal:
         if not same or hand.object_pose is None:
             self._in_wrist = self._nudged = None
         elif self._nudged is not None and abs(hand.stamp - self._nudged) > PURSUED_FOR:
-            self._in_wrist, self._nudged = hand.intent.wrist.pose.inverse() @ hand.object_pose, None
+            self._in_wrist, self._nudged = (
+                hand.object_pose.relative_to(hand.intent.wrist.pose),
+                None,
+            )
         self._hand = hand
 
     def nudge(self, turn: Array, shift: Array) -> None:
@@ -45,7 +48,7 @@ class Goal:
             reached.toward(goal, LEAD_DISTANCE / max(distance, LEAD_DISTANCE)).position,
             reached.toward(goal, LEAD_ANGLE / max(angle, LEAD_ANGLE)).rotation,
         )
-        self._in_wrist, self._nudged = wrist.inverse() @ goal, hand.stamp
+        self._in_wrist, self._nudged = goal.relative_to(wrist), hand.stamp
 
     def at(self, wrist: Pose) -> Pose | None:
         return None if self._in_wrist is None else wrist @ self._in_wrist

@@ -30,7 +30,7 @@ def cost(problem, motors):
 
 
 def test_gradients_match_torch_autograd(frame):
-    random, problem = np.random.default_rng(0), frame.problem
+    random, problem = np.random.default_rng(0), frame.problem.value
     span = problem.tree.upper - problem.tree.lower
     # Without the pull on far pads, whose distance the reference doesn't extend beyond a grid.
     wild = problem._replace(gaps=problem.gaps._replace(weight=0 * problem.gaps.weight))
@@ -43,18 +43,18 @@ def test_gradients_match_torch_autograd(frame):
 
 def test_it_reaches_the_cost_that_scipy_does(frame):
     assert frame.solution.converged
-    assert frame.solution.cost < 0.8 * cost(frame.problem, frame.start)[0]
-    expected = solve_with_scipy(frame.problem, frame.start)
+    assert frame.solution.cost < 0.8 * cost(frame.problem.value, frame.start)[0]
+    expected = solve_with_scipy(frame.problem.value, frame.start)
     assert frame.solution.cost == pytest.approx(expected, rel=0.02)
 
 
 def test_a_solve_cut_short_is_safe(frame):
-    random, tree = np.random.default_rng(0), frame.problem.tree
+    random, tree = np.random.default_rng(0), frame.problem.value.tree
     for _ in range(20):
         start = random.uniform(tree.lower, tree.upper)
         solution = solve(frame.problem, start, 2)
         assert solution.iterations == 2 and not solution.converged
-        assert solution.cost < cost(frame.problem, start)[0]
+        assert solution.cost < cost(frame.problem.value, start)[0]
         assert (tree.lower <= solution.motors).all() and (solution.motors <= tree.upper).all()
         assert np.linalg.norm(solution.motors[:3]) <= 0.02 + 1e-12
 

@@ -89,7 +89,7 @@ def test_a_late_joiner_knows_to_ask_and_a_new_sender_starts_afresh():
     sender, receiver, (first, second, third) = SceneSender(), SceneReceiver(), scenes()
     sent(sender, first)
     receiver.apply(sent(sender, second)[0])
-    assert receiver.incomplete and receiver.scene == Scene()
+    assert receiver.incomplete and not receiver.scene.objects
     receiver.apply(sent(sender, second, whole=True)[0])
     assert not receiver.incomplete
     assert_same(receiver.scene, second)

@@ -11,6 +11,7 @@ from ros_handpose.contact.poser import Posed
 from ros_handpose.contact.problem import Pins
 from ros_handpose.contact.settings import ContactSettings
 from ros_handpose.geometry.pose import Pose
+from ros_handpose.kept import keep
 from ros_handpose.learning.contact.trials import InHand, turning_objects
 from ros_handpose.scene.meshes import triangle_shape
 
@@ -29,7 +30,9 @@ def measure() -> Report:
     from ros_handpose.learning.contact.reference import solve_with_scipy
 
     raced, costs = frames[::PEER_EVERY], []
-    peer = time_each(lambda f: costs.append(solve_with_scipy(f.problem, f.start)), raced, warm_up=1)
+    peer = time_each(
+        lambda f: costs.append(solve_with_scipy(f.problem.value, f.start)), raced, warm_up=1
+    )
     report.timings["contact_torch"] = peer
     report.add_ratio("contact_speedup", peer, time_each(_solve, raced * 20))
     ratios = np.array([frame.solution.cost for frame in raced]) / costs
@@ -60,6 +63,7 @@ def _frames() -> list[Posed]:
 
 def _with_more_contacts(frame: Posed, copies: int) -> Posed:
     """The same problem, with each contact split into several that share its weight."""
-    pins = Pins(*(np.repeat(column, copies, axis=0) for column in frame.problem.pins))
+    problem = frame.problem.value
+    pins = Pins(*(np.repeat(column, copies, axis=0) for column in problem.pins))
     pins = pins._replace(weight=pins.weight / copies)
-    return frame._replace(problem=frame.problem._replace(pins=pins))
+    return frame._replace(problem=keep(problem._replace(pins=pins)))

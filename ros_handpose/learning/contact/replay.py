@@ -6,10 +6,9 @@ import numpy as np
 
 from ros_handpose.contact.result import HandState
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.hand.anatomy import USUAL_LENGTH
+from ros_handpose.hand.anatomy import MIRROR, USUAL_LENGTH
 from ros_handpose.hand.human import TIPS
 from ros_handpose.intent.memory import TICK_RATE
-from ros_handpose.intent.probing import MIRROR
 from ros_handpose.learning.intent.captures import Capture
 from ros_handpose.learning.intent.episodes import Episode
 from ros_handpose.pipeline import Pipeline

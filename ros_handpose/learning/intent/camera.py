@@ -43,5 +43,5 @@ def _carried(item: SceneObject, episode: Episode, owner: int) -> Prop:
         pose = item.pose
         return Prop.still(item.shape, pose.position, pose.rotation, len(episode), item.static)
     prop = episode.props[owner]
-    offset = Pose(prop.position[0], prop.rotation[0]).inverse() @ item.pose
+    offset = item.pose.relative_to(Pose(prop.position[0], prop.rotation[0]))
     return Prop(item.shape, *Path(prop.position, prop.rotation).carrying(offset))

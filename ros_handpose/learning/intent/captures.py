@@ -14,13 +14,12 @@ from tqdm import tqdm
 
 from ros_handpose.arrays import Array
 from ros_handpose.errors import InputError
-from ros_handpose.hand.anatomy import USUAL_LENGTH
+from ros_handpose.hand.anatomy import MIRROR, USUAL_LENGTH
 from ros_handpose.hand.fitting import fit_joints, hand_frame, hand_length
 from ros_handpose.intent.clearance import skin_gaps
 from ros_handpose.intent.fingers import LENGTH_RANGE
 from ros_handpose.intent.memory import TICK_RATE
 from ros_handpose.intent.postures import BODY, HAND, RELAXED
-from ros_handpose.intent.probing import MIRROR
 from ros_handpose.learning.importers.clips import CLIP_VERSION
 from ros_handpose.learning.intent.episodes import Episode, Prop, between, table, turned
 from ros_handpose.scene.meshes import load_triangles

@@ -149,7 +149,7 @@ def _handling(grasp: Pose, prop: Prop, release: bool, random: Random) -> _Handli
     coming = joined(movements.approach(grasp, random), stay(grasp, _pause(random, 0.03, 0.5)))
     carrying = movements.carry(grasp, start.position, release, random)
     wrist = joined(coming, carrying)
-    thing = joined(stay(start, len(coming.position)), carrying.carrying(grasp.inverse() @ start))
+    thing = joined(stay(start, len(coming.position)), carrying.carrying(start.relative_to(grasp)))
     left = np.linalg.norm(coming.position - grasp.position, axis=1)
     landed, set_down = int(np.argmax(left < random.uniform(0.004, 0.015))), len(wrist.position)
     if release:

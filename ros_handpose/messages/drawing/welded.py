@@ -24,7 +24,7 @@ class Weld(NamedTuple):
         side = self.hand.side
         aside = torso.rotation[:, 1] * (_ASIDE if side == "left" else -_ASIDE)
         wrist = Pose(wrist.position + aside, wrist.rotation)
-        pose = wrist @ self.hand.wrist.inverse() @ self.taken
+        pose = wrist @ self.taken.relative_to(self.hand.wrist)
         above = (*(pose.position + np.array((0, 0, 0.12))), 0.0, 0.0, 0.0, 1.0)
         name = f"welded/{side}_object"
         return self.hand._replace(wrist=wrist, layer="welded"), [
