@@ -29,8 +29,16 @@ lint: install $(VENV)/extra-test
 	$(BIN)/mypy
 
 # A sourced ROS 2 brings pytest plugins that are made for its own, older pytest.
+PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 tools/isolated $(BIN)/python -m pytest
+
+# Live nodes lose their grasp when they are starved, so their tests get the machine to themselves.
 test: lint $(IWER)
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 tools/isolated $(BIN)/python -m pytest $(TESTS)
+ifdef TESTS
+	$(PYTEST) $(TESTS)
+else
+	OMP_NUM_THREADS=1 $(PYTEST) -p xdist.plugin -n auto --maxprocesses 4 --dist loadfile -m 'not live'
+	$(PYTEST) -m live
+endif
 
 bench: install $(VENV)/extra-bench
 	tools/isolated $(BIN)/handpose bench $(SUITES)

@@ -35,7 +35,17 @@ ROS_GENERATORS = [
 TRAIN = ["torch==2.13.0"]
 SIM = ["mujoco"]
 EXPORT = ["av", "pillow", "playwright"]
-CHECKS = ["embreex", "mypy", "pytest", "rtree", "ruff", "types-PyYAML", "types-tqdm", "yourdfpy"]
+CHECKS = [
+    "embreex",
+    "mypy",
+    "pytest",
+    "pytest-xdist",
+    "rtree",
+    "ruff",
+    "types-PyYAML",
+    "types-tqdm",
+    "yourdfpy",
+]
 
 
 def shared(folder: str) -> list[tuple[str, list[str]]]:

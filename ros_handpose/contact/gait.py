@@ -83,7 +83,7 @@ class Gait:
     def _set_state(self, finger: int, state: int) -> None:
         """A pad that has just landed sticks. Pads that can't hold slide, to where they may."""
         grasp = self._grasp
-        if grasp.failing and not grasp.holds:
+        if grasp.groping:
             state = SLIDING
         grasp.anchors.state[grasp.pads[finger]] = state if self._settled(finger) else STICKING
 

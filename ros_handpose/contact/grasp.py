@@ -18,7 +18,9 @@ from ros_handpose.scene.field import Field
 LEADING_RANGE = 0.028  # from which the thumb and the nearest finger are drawn to the surface
 JOINING_RANGE = 0.007  # and the other fingers
 ALL_JOIN_AFTER = 0.1  # seconds in which those could not hold
-HOLD_GRACE = 0.25  # seconds for which a hold outlasts the contacts that could make it
+GROPE_AFTER = 0.25  # seconds
+HOLD_GRACE = 0.5  # seconds for which a hold outlasts the contacts that could make it
+HOLD_MARGIN = 0.06  # of imbalance, beyond what makes a hold, that still keeps one
 CLOSURE_EVERY = 0.03
 
 
@@ -35,18 +37,23 @@ class Grasp:
 
     @property
     def holds(self) -> bool:
-        """Whether the contacts could hold the object, or could a moment ago."""
-        return self._since_held < HOLD_GRACE
+        """Whether the contacts have held the object, and still nearly can or just now could."""
+        return self._since_kept < HOLD_GRACE
 
     @property
     def losing(self) -> bool:
-        """Whether it holds only by its grace."""
-        return self.holds and self._since_held > 1.5 * CLOSURE_EVERY
+        """Whether a hold has just weakened."""
+        return 1.5 * CLOSURE_EVERY < self._since_held < GROPE_AFTER
 
     @property
     def failing(self) -> bool:
         """Whether the fingers that have landed can't hold, so that the rest should join."""
         return self.must_hold and self._failing_for > ALL_JOIN_AFTER
+
+    @property
+    def groping(self) -> bool:
+        """Whether it has been failing for so long that the pads should look for other places."""
+        return self.failing and self._since_held >= GROPE_AFTER
 
     def let_go(self) -> None:
         """Forget the contacts. Call it before turning to another object."""
@@ -56,7 +63,7 @@ class Grasp:
         if self.last:
             self.last = self.last._replace(object_pose=None)
         self.travels: dict[int, Travel] = {}  # by finger
-        self._since_held, self._since_check = math.inf, math.inf
+        self._since_held = self._since_kept = self._since_check = math.inf
         self._failing_for = 0.0  # with the thumb on the object, but no hold
 
     def attempt(self, wish: Wish, field: Field, row: int = -1) -> Posed:
@@ -126,13 +133,18 @@ class Grasp:
         return max(imbalance(points, normals, share * self._friction) - IMBALANCE, 0.0)
 
     def _check_hold(self, elapsed: float) -> None:
+        held = self.holds
         self._since_held += elapsed
+        self._since_kept += min(elapsed, HOLD_GRACE / 10)  # late frames must not end a hold
         self._since_check += elapsed
         if self._since_check < CLOSURE_EVERY:
             return
         active = self.anchors.active
         self._fingers.eager[active[self.pads]] = False
-        if not self.unsteadiness(active, share=1.0):
+        unsteadiness = self.unsteadiness(active, share=1.0)
+        if unsteadiness <= HOLD_MARGIN * held:
+            self._since_kept = 0.0
+        if not unsteadiness:
             self._since_held = self._failing_for = 0.0
         elif active[self.pads[THUMB]]:
             self._failing_for += max(elapsed, CLOSURE_EVERY)

@@ -62,11 +62,13 @@ def run_node(
 ) -> None:
     """`ready_fd` is a pipe to the parent, which is told when the node is up."""
     from ros_handpose.nodes.base import StageNode
+    from ros_handpose.nodes.warm_up import load_geometry
 
     with ros_node(f"handpose_{name}", ros_arguments) as ros:
         node = StageNode(ros, values)
         logging.getLogger().handlers = [_RosLog(node.log)]
         try:
+            load_geometry()
             importlib.import_module(f"{__package__}.{name}").attach(node)
             node.connect()
             gc.freeze()  # a full collection of all that start-up made would stall a frame

@@ -148,7 +148,7 @@ def again_if_stalled(test):
     def attempts(nodes):
         try:
             test(nodes)
-        except AssertionError:
+        except Exception:  # a gap also takes handles off the page, which Playwright then misses
             if not nodes.stalled():
                 raise
             test(nodes)
