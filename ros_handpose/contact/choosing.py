@@ -9,7 +9,8 @@ from ros_handpose.scene.field import Field, within
 from ros_handpose.scene.snapshot import ObjectKey, Scene
 
 CLOSE_ABOVE, OPEN_BELOW = 0.7, 0.3  # the intent's probability of holding
-OPEN_AFTER = 0.06  # seconds
+CLOSE_AT_ONCE = 0.9  # any less sure, the wrist is often still arriving, and pads would land short
+CLOSE_AFTER, OPEN_AFTER = 0.11, 0.06  # seconds
 TARGET_BONUS = 0.01  # the intent's target counts as this much nearer
 
 
@@ -17,11 +18,16 @@ class Closing:
     """Follows the intent's wish to hold, with hysteresis."""
 
     def __init__(self) -> None:
-        self._closing, self._doubt = False, 0.0
+        self._closing, self._doubt, self._wish = False, 0.0, 0.0
 
     def update(self, intent: Intent) -> bool:
-        self._doubt = self._doubt + intent.wrist.elapsed if intent.hold < OPEN_BELOW else 0.0
-        self._closing = self._doubt < OPEN_AFTER if self._closing else intent.hold > CLOSE_ABOVE
+        hold, elapsed = intent.hold, intent.wrist.elapsed
+        self._doubt = self._doubt + elapsed if hold < OPEN_BELOW else 0.0
+        self._wish = self._wish + elapsed if hold > CLOSE_ABOVE else 0.0
+        if self._closing:
+            self._closing = self._doubt < OPEN_AFTER
+        else:
+            self._closing = hold > CLOSE_AT_ONCE or self._wish > CLOSE_AFTER
         return self._closing
 
 
