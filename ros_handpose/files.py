@@ -13,18 +13,21 @@ from ros_handpose.errors import InputError
 @contextmanager
 def written_whole(target: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or a folder, and move it to `target` on success."""
+    place = Path(os.path.realpath(target))  # so that a link stays one
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.", dir=target.parent))
+        place.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.", dir=place.parent))
     except OSError as error:
         raise InputError(f"can't write {target}: {error.strerror}") from error
     try:
         draft = scratch / target.name
         yield draft
-        if draft.is_file():
-            with draft.open("rb") as file:
+        for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
+            with path.open("rb") as file:
                 os.fsync(file.fileno())
-        draft.replace(target)
+        if place.is_file() and draft.is_file():
+            shutil.copymode(place, draft)
+        draft.replace(place)
     except OSError as error:
         raise InputError(f"can't write {target}: {error.strerror or error}") from error
     finally:

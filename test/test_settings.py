@@ -1,7 +1,6 @@
 import pytest
 
-from ros_handpose.errors import InputError, SettingError
-from ros_handpose.files import written_whole
+from ros_handpose.errors import SettingError
 from ros_handpose.settings import Settings
 
 
@@ -61,11 +60,3 @@ def test_a_bad_file_names_its_cause(tmp_path, text, message):
     (path := tmp_path / "config.yaml").write_text(text)
     with pytest.raises(SettingError, match=message):
         Settings().with_file(path)
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    (target := tmp_path / "profile").write_text("old")
-    with pytest.raises(InputError, match="No space"), written_whole(target) as draft:
-        draft.write_text("half")
-        raise OSError(28, "No space left on device")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

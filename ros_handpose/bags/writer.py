@@ -14,6 +14,8 @@ from ros_handpose.files import written_whole
 from ros_handpose.messages.topics import Topic, absolute
 from ros_handpose.messages.types import STORE
 
+COMMIT_EVERY = 2**20  # bytes, as much as a chunk of MCAP
+
 _NEVER = interfaces.QosTime(0, 0)
 _LATCHED = interfaces.Qos(
     interfaces.QosHistory.KEEP_LAST,
@@ -33,6 +35,11 @@ class BagWriter:
         self._writer = writer
         self._names = names
         self._connections: dict[Topic, interfaces.Connection] = {}
+        # rosbags writes SQLite in one transaction, of which a crash would leave nothing.
+        self._database: sqlite3.Connection | None = getattr(writer.storage, "conn", None)
+        self._uncommitted = 0
+        if self._database:
+            self._database.execute("PRAGMA synchronous = OFF")  # a commit must not stall a recorder
 
     @property
     def counts(self) -> dict[str, int]:
@@ -47,6 +54,10 @@ class BagWriter:
                 offered_qos_profiles=[_LATCHED] if topic.latched else [],
             )
         self._writer.write(connection, max(time, 0), data)
+        self._uncommitted += len(data)
+        if self._database and self._uncommitted >= COMMIT_EVERY:
+            self._database.commit()
+            self._uncommitted = 0
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import pytest
 from support.bags import (
     ARMS_ONLY,
     frame_positions,
+    full_disk,
     grasp_records,
     handpose,
     path_of,
@@ -125,6 +126,16 @@ def test_remaps_and_a_config_file(arms, folder, tmp_path, remap):
     assert np.array(elbows) == pytest.approx(path_of(arms, "left_elbow"))
 
 
+def test_a_quaternions_length_and_sign_make_no_difference(arms, folder):
+    random, records = np.random.default_rng(0), []
+    for stamp, topic, msg in POSES:
+        position, turn = types.pose_numbers(msg.pose)
+        pose = types.pose_from_numbers(position, random.choice([-3, -1, 0.5, 2]) * np.array(turn))
+        records.append((stamp, topic, type(msg)(msg.header, pose)))
+    published, _ = run_records(folder, records, *ARMS_ONLY)
+    assert path_of(published, "left_elbow") == pytest.approx(path_of(arms, "left_elbow"))
+
+
 def test_bad_messages_are_dropped_and_reported(arms, folder):
     stamp, topic, good = POSES[4]
     bad = [types.serialize(good)[:30]]
@@ -165,14 +176,10 @@ def test_an_existing_output_is_left_alone(grasp, folder):
 
 @pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
 def test_a_full_disk_leaves_nothing(tmp_path, storage):
-    resource = pytest.importorskip("resource")
-    source, limits = write_bag(tmp_path / "in", POSES), resource.getrlimit(resource.RLIMIT_FSIZE)
+    source = write_bag(tmp_path / "in", POSES)
     words = "run", source, *ARMS_ONLY, "--storage", storage, "-o"
     assert handpose(*words, whole := tmp_path / "whole").status == 0
-    resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, limits[1]))
-    try:
+    with full_disk(40_000):
         outcome = handpose(*words, tmp_path / "out")
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "can't write" in outcome.refusal()
     assert {*tmp_path.iterdir()} == {source, whole}

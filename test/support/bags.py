@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import resource
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -35,6 +36,17 @@ def handpose(*words):
         except SystemExit as stop:
             status = stop.code
     return Outcome(status, out.getvalue(), err.getvalue())
+
+
+@contextlib.contextmanager
+def full_disk(room):
+    """No file of this process can grow past `room` bytes."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def pose_records(seconds=1.5, rate=30, frame="world", convert=lambda tracker, pose: pose):
