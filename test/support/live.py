@@ -14,12 +14,14 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from support.bags import stamp_of
 
 from ros_handpose.bench import scenario
 from ros_handpose.messages import topics, types
 from ros_handpose.messages.topics import Topic
 from ros_handpose.messages.wire import pose_bytes
 from ros_handpose.nodes.graph import local_environment, running_graph
+from ros_handpose.tracking.samples import SECOND
 
 PATIENCE = 60.0
 
@@ -110,11 +112,11 @@ def hear_ctrl_c():
 
 
 @contextmanager
-def command(*words, prefix=()):
+def command(*words, prefix=(), log=subprocess.PIPE):
     """`handpose` in a process, which is killed if the test leaves it running."""
     words = [*prefix, sys.executable, "-m", "ros_handpose", *map(str, words)]
     with subprocess.Popen(
-        words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+        words, stdout=log, stderr=log, text=True, preexec_fn=hear_ctrl_c
     ) as child:
         try:
             yield child
@@ -136,7 +138,7 @@ class Grasper:
         self.held = probe.listen(topics.OBJECT_POSE["right"])
         self.states = probe.listen(topics.ROBOT_STATE["right"])
         self.commands = probe.listen(Topic("handpose/right/robot/command", topics.JOINT_STATE))
-        self._engage = probe.port.client("std_srvs/srv/SetBool", "handpose/right/robot/engage")
+        self.ask = probe.port.client("std_srvs/srv/SetBool", "handpose/right/robot/engage")
         probe.send(topics.SCENE_OBJECTS, scenario.objects_message(0))
 
     def move(self):
@@ -163,7 +165,7 @@ class Grasper:
         def ask():
             self.move()
             if next(calls) % 25 == 0:
-                self._engage(data=True)
+                self.ask(data=True)
 
         self.probe.until(lambda: self.in_state("engaged"), ask, 3 * PATIENCE)
         count = len(self.commands)
@@ -177,9 +179,12 @@ class Grasper:
     def assert_holds(self, meanwhile):
         """The driver keeps getting one and the same command."""
         self.probe.until(lambda: self.in_state("holding"), meanwhile)
-        self.probe.wait(0.5, meanwhile)
-        count = len(self.commands)
-        self.probe.until(lambda: len(self.commands) > count + 20, meanwhile)
-        kept = np.array([command.position for command in self.commands[count:]])
+        since = self.probe.port.now() + SECOND // 2
+
+        def newer():  # by their stamps, since a lossy link delivers old commands late
+            return [command.position for command in self.commands if stamp_of(command) > since]
+
+        self.probe.until(lambda: len(newer()) > 20, meanwhile)
+        kept = np.array(newer())
         assert np.ptp(kept, axis=0).max() < 1e-6
         return kept[-1]
