@@ -1,10 +1,27 @@
-"""Starts the nodes, each restarted if it ends. `--show-args` lists the arguments."""
+"""Starts the nodes, and again any that dies. `--show-args` lists the arguments."""
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, TimerAction
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
-from ros_handpose.nodes.launching import ARGUMENTS, plan
+from ros_handpose.nodes.launching import ARGUMENTS, plan, restarts
+
+
+def restart(event, context):
+    """`respawn=True` can't tell a node that was killed from one that refuses its configuration."""
+    first_start = isinstance(event.action, Node)
+    if context.is_shutdown or not restarts(event.process_name, event.returncode, first_start):
+        return None
+    # The finished command keeps the namespace and remaps of a group that has ended by now.
+    again = ExecuteProcess(
+        cmd=event.cmd,
+        name=event.process_name.rpartition("-")[0],
+        cwd=event.cwd,
+        env=event.env,
+        output="screen",
+        on_exit=restart,
+    )
+    return TimerAction(period=0.5, actions=[again])
 
 
 def nodes(context):
@@ -20,8 +37,7 @@ def nodes(context):
             package="ros_handpose",
             executable=f"{name}_node",
             arguments=chosen.arguments,
-            respawn=True,
-            respawn_delay=0.5,
+            on_exit=restart,
             **common,
         )
         for name in chosen.nodes

@@ -1,5 +1,7 @@
 """Errors for input that can't be used. Each message is one line that names the cause."""
 
+BAD_INPUT = 2  # the exit status of a command, or of a node that refuses its configuration
+
 
 class HandposeError(Exception):
     """The base of every error that bad input raises: a command exits with 2, a node goes on."""

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from ros_handpose import __version__
-from ros_handpose.errors import HandposeError
+from ros_handpose.cli.interrupts import interruptible
+from ros_handpose.errors import BAD_INPUT, HandposeError
 
-BAD_INPUT = 2
 INTERRUPTED = 128 + signal.SIGINT
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -44,23 +44,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words[:1] == ["import"] and words[1:] and words[1].lower().endswith(_LOG_SUFFIXES):
         words.insert(1, "csv")
-    stop = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as on Ctrl-C
     try:
-        args = _parser(words).parse_args(words)
-        args.run_command(args)
+        with interruptible():
+            args = _parser(words).parse_args(words)
+            args.run_command(args)
     except HandposeError as error:
         return _refuse(str(error))
     except ModuleNotFoundError as error:
-        if error.name not in _OPTIONAL_MODULES:
+        if (package := (error.name or "").partition(".")[0]) in ("", "ros_handpose"):
             raise
-        return _refuse(f"this command needs {_OPTIONAL_MODULES[error.name]}")
+        other = f"the Python module {error.name}: see docs/getting-started.md"
+        return _refuse(f"this command needs {_OPTIONAL_MODULES.get(package, other)}")
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # as in `handpose ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
-    finally:
-        signal.signal(signal.SIGTERM, stop)
     return 0
 
 

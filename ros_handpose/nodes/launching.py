@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ros_handpose.errors import SettingError
+from ros_handpose.errors import BAD_INPUT, SettingError
 from ros_handpose.nodes.graph import COMPOSED, SEPARATE
 from ros_handpose.nodes.settings import NodeSettings
 from ros_handpose.resources import config_dir
@@ -55,7 +55,7 @@ class Plan(NamedTuple):
 
 
 def plan(given: Mapping[str, str]) -> Plan:
-    """Settings are checked here, or a wrong one would have every node restart for ever."""
+    """Settings are checked here, so that a wrong one is named once and not by every node."""
     values = _values(given)
     settings = NodeSettings().with_file(given["config"]) if given["config"] else NodeSettings()
     settings = settings.with_values(values)
@@ -72,6 +72,16 @@ def plan(given: Mapping[str, str]) -> Plan:
         _flag(given, "use_sim_time"),
         rviz if _flag(given, "rviz") else [],
     )
+
+
+def restarts(name: str, status: int, first_start: bool) -> bool:
+    """Whether a node that has ended is started again. A refusal would only repeat itself.
+
+    One at the first start ends the launch. After that the other nodes go on, so that a robot holds.
+    """
+    if status == BAD_INPUT and first_start:
+        raise SettingError(f"{name} refused its configuration: see its line above")
+    return status != BAD_INPUT
 
 
 def player_arguments(given: Mapping[str, str]) -> list[str]:

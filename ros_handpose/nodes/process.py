@@ -13,7 +13,7 @@ import rclpy
 from rclpy.context import Context
 from rclpy.signals import SignalHandlerOptions
 
-from ros_handpose.errors import SettingError
+from ros_handpose.errors import HandposeError, SettingError
 from ros_handpose.nodes.port import Port
 
 
@@ -76,7 +76,10 @@ def run_node(
             node.log.info("ready")
             if ready_fd >= 0:
                 _join_parent(node, ready_fd)
-            node.loop.run()
+            try:
+                node.loop.run()
+            except HandposeError as error:  # as a refused configuration, it would not be restarted
+                raise RuntimeError("bad input was not dropped") from error
         finally:
             node.close()
             node.loop.close()

@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from support.bags import handpose, pose_records, write_bag
@@ -11,6 +12,7 @@ from support.live import command
 
 from ros_handpose.bench import peer
 from ros_handpose.bench.suites import frame
+from ros_handpose.cli.interrupts import interruptible
 
 
 def test_help_lists_the_commands_and_a_wrong_one_gets_one_line():
@@ -27,6 +29,12 @@ def test_a_missing_ros_is_named(monkeypatch):
     assert "needs ROS 2" in handpose("node", "arm").refusal()
 
 
+def test_a_missing_dependency_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tqdm", None)
+    monkeypatch.delitem(sys.modules, "ros_handpose.bags.run", raising=False)
+    assert "needs the Python module tqdm" in handpose("run", "in", "-o", "out").refusal()
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_is_quiet_and_leaves_nothing(tmp_path, number):
     source = write_bag(tmp_path / "in", pose_records(10) * 30)
@@ -37,6 +45,21 @@ def test_an_interrupted_run_is_quiet_and_leaves_nothing(tmp_path, number):
         process.send_signal(number)
         assert (process.wait(120), process.stderr.read()) == (130, "")
     assert [*tmp_path.iterdir()] == [source]
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_interrupt_is_not_lost_in_a_finalizer_or_a_failed_import():
+    class Finalized:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    with pytest.raises(KeyboardInterrupt), interruptible():
+        Finalized()
+        time.sleep(60)
+    with pytest.raises(KeyboardInterrupt), interruptible():
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        raise ImportError
 
 
 def test_the_benchmark_ends_with_flat_json_and_says_what_is_missing(tmp_path, monkeypatch):

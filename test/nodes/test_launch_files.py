@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from support.bags import pose_records, write_bag
@@ -59,7 +60,6 @@ def test_a_wrong_argument_is_refused_before_any_node_starts(given):
         plan(DEFAULTS | given)
 
 
-@contextmanager
 def launched(name, *arguments):
     pytest.importorskip("launch_ros", reason="needs launch_ros, which the ROS wheels lack")
     from ament_index_python import get_packages_with_prefixes
@@ -68,9 +68,15 @@ def launched(name, *arguments):
         pytest.skip("needs a sourced colcon install of this package")
     script = "import sys; from ros2cli.cli import main; sys.exit(main())"
     words = [sys.executable, "-c", script, "launch", "--noninteractive", "ros_handpose", name]
+    return running([*words, *arguments])
+
+
+@contextmanager
+def running(words):
+    """A probe, and a process whose output it has. Ctrl-C must end that without a traceback."""
     with local_probe() as probe:
         process = subprocess.Popen(
-            [*words, *arguments], stdout=probe.log, stderr=probe.log, preexec_fn=hear_ctrl_c
+            words, stdout=probe.log, stderr=probe.log, preexec_fn=hear_ctrl_c
         )
         try:
             yield probe, process
@@ -108,3 +114,46 @@ def test_a_replay_in_a_namespace_outlives_a_killed_node(tmp_path):
         )
         answers.clear()
         probe.until(lambda: len(answers) > 10)
+
+
+def test_a_urdf_that_is_refused_ends_the_launch(tmp_path):
+    (urdf := tmp_path / "hand.urdf").write_text("<robot/>")
+    words = f"robot:={urdf}", "composed:=true", "viewer:=false"
+    with launched("handpose.launch.py", *words) as (probe, process):
+        assert process.wait(FIRST_START) == 1
+        assert probe.said().count("one root link") == 1
+
+
+def started(*arguments):
+    words = [sys.executable, "-m", "ros_handpose", "start", "--composed", "--no-viewer"]
+    return running([*words, *arguments])
+
+
+def composed_pid(parent):
+    children = Path(f"/proc/{parent.pid}/task").glob("*/children")
+    pids = [pid for listed in children for pid in listed.read_text().split()]
+    [pid] = [pid for pid in pids if b"composed" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    return int(pid)
+
+
+@pytest.mark.parametrize("how", ["start", "launch"])
+def test_a_killed_node_comes_back_but_one_that_then_refuses_stays_down(tmp_path, how):
+    (profile := tmp_path / "me.yaml").write_text("version: 1\nheight: 1.8")
+    values = f"body.profile={profile}", "hand.enabled=false"
+    words = "composed:=true", "viewer:=false", f"set:={' '.join(values)}"
+    nodes = (
+        started(*(f"--set={value}" for value in values))
+        if how == "start"
+        else launched("handpose.launch.py", *words)
+    )
+    with nodes as (probe, process):
+        probe.until(lambda: probe.said().count("]: ready") == 2, patience=FIRST_START)
+        os.kill(composed_pid(process), signal.SIGKILL)
+        probe.until(lambda: probe.said().count("]: ready") == 3)
+        profile.write_text("version: 1")
+        os.kill(composed_pid(process), signal.SIGKILL)
+        probe.until(lambda: "height is missing" in probe.said())
+        probe.settle(["scene"])
+        probe.settle(["scene"])
+        assert process.poll() is None and probe.said().count("height is missing") == 1
+    assert process.returncode == {"start": 130, "launch": 0}[how]

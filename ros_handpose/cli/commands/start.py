@@ -1,4 +1,4 @@
-"""Start all the nodes, and restart any that ends, until Ctrl-C.
+"""Start all the nodes, and restart any that dies, until Ctrl-C.
 
 It does what handpose.launch.py does, where there is no `ros2 launch`.
 """
@@ -6,8 +6,10 @@ It does what handpose.launch.py does, where there is no `ros2 launch`.
 import argparse
 import logging
 import time
+from contextlib import suppress
 
 from ros_handpose.cli import arguments
+from ros_handpose.errors import HandposeError
 
 CHECK = 0.2  # seconds
 
@@ -21,12 +23,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ros_handpose.nodes.graph import COMPOSED, SEPARATE, running_graph
+    from ros_handpose.nodes.launching import restarts
 
     names = [*(COMPOSED if args.composed else SEPARATE), *([] if args.no_viewer else ["viewer"])]
     with running_graph(names, arguments.setting_values(args), None, args.ros_args) as graph:
         print(f"running {', '.join(names)}", flush=True)
         while True:
             time.sleep(CHECK)
-            if ended := graph.ended():
-                logging.warning("restarting %s", ", ".join(ended))
-                graph.start(ended)
+            for name in graph.ended():
+                if restarts(name, graph.processes[name].returncode, first_start=False):
+                    logging.warning("restarting %s", name)
+                    with suppress(HandposeError):  # it has ended again, which the next round sees
+                        graph.start([name])
+                else:
+                    logging.warning("%s refused its configuration, and stays down", name)
+                    del graph.processes[name]

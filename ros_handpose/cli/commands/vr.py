@@ -5,7 +5,6 @@ other --host, give --certificate and --key; the address then carries a token.
 """
 
 import argparse
-import signal
 import time
 
 from ros_handpose.cli import arguments, serving
@@ -23,7 +22,6 @@ def run(args: argparse.Namespace) -> None:
 
     own = {"viewer.drive": True, "viewer.table": not args.no_table, "viewer.rate": 90}
     serving.checked_viewer(values := serving.serving_values(args, own))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with running_graph((*COMPOSED, "viewer"), values) as graph:
         print("Ready. Ctrl-C ends it.", flush=True)
         while not graph.ended():
