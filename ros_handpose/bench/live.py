@@ -32,6 +32,8 @@ class Operator:
         port.advertise(*topics.TRACKER.values(), *topics.GRIP.values())
         port.publish(topics.SCENE_OBJECTS, types.serialize(scenario.objects_message(0)))
         port.subscribe_bytes(topics.JOINT_STATES["right"], self._on_answer, "reliable", 10)
+        port.subscribe(topics.DIAGNOSTICS, self._on_diagnostics, "reliable", 10)
+        self.clouds: list[int] = []  # how many the scene node has used, second by second
 
     def first_answer(self) -> None:
         end = time.monotonic() + PATIENCE
@@ -60,6 +62,10 @@ class Operator:
                 self._sent.setdefault(stamp, time.perf_counter())
                 self._port.publish(topics.TRACKER[tracker], data)
         return self._latencies
+
+    def _on_diagnostics(self, msg: types.Message) -> None:
+        rows = (row for status in msg.status for row in status.values)
+        self.clouds += [int(row.value) for row in rows if row.key == "clouds"]
 
     def _on_answer(self, data: bytes) -> None:
         now = time.perf_counter()

@@ -36,6 +36,7 @@ def measure() -> Report:
         with python_process("-m", "ros_handpose.bench.camera"):
             operator.drive(SECONDS / 2)
             report.add_ratio("live_clouds_over_none", timed("live_composed_with_clouds"), quiet)
+            report.figures["live_clouds_used_hz"] = (operator.clouds[-1] - operator.clouds[-9]) / 8
         for name, process in graph.processes.items():
             report.figures[f"memory_{name}_mb"] = resident_mb(process.pid)
     return report
