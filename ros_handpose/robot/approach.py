@@ -20,7 +20,7 @@ _FAR, _NEAR = 0.2, 0.07
 _BITE = 0.015  # how deep in the object that spot ends up
 _INWARD = 0.015  # and how much nearer to its middle the robot's should
 _WAY_IN = 0.15
-_LEAST_ROOM, _MOST_ROOM = 0.001, 0.025  # around the hand, when it is in line and when it is not
+_LEAST_ROOM, _MOST_ROOM = 0.002, 0.025  # around the hand, when it is in line and when it is not
 _ROOM = 3.0
 
 
@@ -38,6 +38,15 @@ class Approach:
         """How much the plan counts against the operator's own pose."""
         near = min(max((_FAR - self._remaining) / (_FAR - _NEAR), 0.0), 1.0)
         return near * near * (3 - 2 * near) if near and self._planner.feasible else 0.0
+
+    @property
+    def feasible(self) -> bool:
+        return self._remaining < _FAR and self._planner.feasible
+
+    @property
+    def gap(self) -> float:
+        """From the spot that the operator's hand closes on to the object."""
+        return self._remaining - _BITE
 
     def plan(self, base: Pose, field: Field, row: int, elapsed: float) -> None:
         """`base` is where the operator's wrist puts the robot's."""
@@ -57,21 +66,21 @@ class Approach:
         """Go on with the search, for the operator's last pose."""
         self._planner.improve(*self._problem, elapsed)
 
-    def palm(self, closing: bool) -> Pose:
+    def palm(self) -> Pose:
         """The planned pose, drawn back as far as the operator's hand is from the object."""
         plan = self._planner.base
-        back = 0.0 if closing else min(max(self._remaining - _BITE, 0.0), _FAR)
-        return Pose(plan.position - back * plan.rotation @ self._jaws.approach, plan.rotation)
+        back = min(max(self.gap, 0.0), _FAR)
+        return self._jaws.drawn_back(plan, back)
 
-    def held_back(self, base: Pose, centres: Array, field: Field, row: int) -> Pose:
-        """As far along the way in as a hand with these spheres gets without touching the object."""
+    def shortfall(self, base: Pose, centres: Array, field: Field, row: int) -> float:
+        """How far short of `base` a hand with these spheres must stop, on its way in."""
         plan, jaws = self._planner.base, self._jaws
         way = base.rotation @ jaws.approach
         off = base.apply(jaws.centre) - plan.apply(jaws.centre)
         aside = math.hypot(*(off - way * (off @ way))) + 0.06 * base.distance_to(plan)[1]
-        radii = jaws.radius + min(_LEAST_ROOM + 0.6 * aside, _MOST_ROOM)
-        back = _way_blocked(field, row, base.apply(centres), radii, way)
-        return Pose(base.position - back * way, base.rotation)
+        room = min(_LEAST_ROOM + 0.6 * aside, _MOST_ROOM)
+        hover = self.share * (room - _LEAST_ROOM)  # pads that sweep along a table catch on it
+        return max(way_blocked(field, row, centres, jaws.girth + room, way), hover)
 
     def fingers(self, shut: bool) -> Array:
         """The motors: a little wider than the object, or just past touching it."""
@@ -84,7 +93,7 @@ class Approach:
 
 
 @leaf_kernel
-def _way_blocked(field: Field, row: int, centres: Array, radii: Array, way: Array) -> float:
+def way_blocked(field: Field, row: int, centres: Array, radii: Array, way: Array) -> float:
     """How far short of their places the spheres stop, as they come in along `way`."""
     blocked = 0.0
     for s in range(len(radii)):

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array
+from ros_handpose.arrays import Array, leaf_kernel
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.scene.field import pack, query
-from ros_handpose.scene.snapshot import Scene, SceneObject
+from ros_handpose.geometry.vectors import add, rotate, unit, vector
+from ros_handpose.scene.field import FAR, Field, distance_to, pack, query
+from ros_handpose.scene.snapshot import ObjectKey, Scene, SceneObject
 
 _CELLS = 11
 _LATTICE = (np.indices((_CELLS,) * 3).reshape(3, -1).T + 0.5) * 2 / _CELLS - 1
@@ -28,8 +29,23 @@ class Bulk(NamedTuple):
         cell = 2 * field.half[0].mean() / _CELLS
         fill = np.clip(0.5 - distances / cell, 1e-9, 1.0)
         surface = points - distances[:, None] * normals @ item.pose.rotation
-        return Bulk(fill @ points / fill.sum(), surface[::11])
+        return Bulk(fill @ points / fill.sum(), surface[::11].copy())
 
-    def rests(self, pose: Pose, others: Scene) -> bool:
-        distances, normals, _ = query(pack(others), pose.apply(self.surface))
-        return bool(((distances < _RESTING_GAP) & (normals[:, 2] > 0.5)).any())
+    def height(self, pose: Pose, scene: Scene, key: ObjectKey) -> float:
+        """How far it is above the rest of the scene, at a pose; negative if sunk into it."""
+        return _height(pack(scene), scene.index(key), self.surface, pose.position, pose.rotation)
+
+    def rests(self, pose: Pose, scene: Scene, key: ObjectKey) -> bool:
+        return self.height(pose, scene, key) < _RESTING_GAP
+
+
+@leaf_kernel
+def _height(field: Field, own: int, points: Array, position: Array, rotation: Array) -> float:
+    least = FAR
+    for row in range(len(field.kind)):
+        for i in range(len(points) if row != own else 0):
+            point = add(vector(position), rotate(rotation, vector(points[i])))
+            distance, outward = distance_to(field, row, point)
+            if unit(outward)[2] > 0.5:
+                least = min(least, distance)
+    return least

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel, kernel, leaf_kernel
 from ros_handpose.geometry.vectors import add, dot, norm, scale, store, sub, unit, vector
 from ros_handpose.hand.tree import Links, Points, Tree, move_links, point_on
+from ros_handpose.kept import Kept
 from ros_handpose.robot.least_squares import (
     Equations,
     add_row,
@@ -89,14 +90,15 @@ def follow(tree: Tree, likeness: Likeness, scratch: Scratch, steps: int, motors:
     return cost
 
 
-@leaf_kernel
+@kernel
 def track(
-    tree: Tree, likeness: Likeness, scratch: Scratch, keypoints: Array, length: float, race: Race
+    kept: Kept[tuple[Tree, Likeness, Scratch, Race]], keypoints: Array, length: float
 ) -> None:
     """One frame. While the cost is above its usual, a rival that starts elsewhere may take over.
 
     That frees a thumb which has got caught on the wrong side of a finger.
     """
+    tree, likeness, scratch, race = kept.value
     aim(likeness, scratch, keypoints, length)
     cost = follow(tree, likeness, scratch, _STEPS, race.motors)
     race.usual[0] += _MEMORY * (cost - race.usual[0])
@@ -127,7 +129,7 @@ def aim(likeness: Likeness, scratch: Scratch, keypoints: Array, length: float) -
         scratch.gaps[finger] = norm(gap) / length
 
 
-@leaf_kernel
+@inner_kernel
 def _shape(tree: Tree, likeness: Likeness, scratch: Scratch) -> float:
     """Σ weight |mark − target|²"""
     cost = 0.0
@@ -141,7 +143,7 @@ def _shape(tree: Tree, likeness: Likeness, scratch: Scratch) -> float:
     return cost
 
 
-@leaf_kernel
+@inner_kernel
 def _gap(tree: Tree, likeness: Likeness, scratch: Scratch, finger: int) -> float:
     """w (|tip − thumb| − scale · gap · e(2 − e))², where e falls from 1 to 0 as a pinch closes."""
     ease = min(max((scratch.gaps[finger] - PINCH_CLOSED) / (PINCH_OPEN - PINCH_CLOSED), 0.0), 1.0)
@@ -165,7 +167,7 @@ def _gap(tree: Tree, likeness: Likeness, scratch: Scratch, finger: int) -> float
     return weight * (distance - wanted) ** 2
 
 
-@leaf_kernel
+@inner_kernel
 def _near_pairs(likeness: Likeness, scratch: Scratch) -> tuple[int, float]:
     """List the pairs that one step could drive together: how many, and their overlaps' cost."""
     spheres, count, cost = likeness.spheres, 0, 0.0
@@ -183,7 +185,7 @@ def _near_pairs(likeness: Likeness, scratch: Scratch) -> tuple[int, float]:
     return count, cost
 
 
-@leaf_kernel
+@inner_kernel
 def _self_collision(
     tree: Tree, likeness: Likeness, scratch: Scratch, near: int
 ) -> tuple[int, bool]:
@@ -207,7 +209,7 @@ def _self_collision(
     return kept, kept < near
 
 
-@leaf_kernel
+@inner_kernel
 def _posture(likeness: Likeness, equations: Equations, motors: Array) -> None:
     """stiffness |motors − rest|² + DAMPING |step|²"""
     for m in range(len(motors)):

@@ -9,6 +9,7 @@ from ros_handpose.hand.anatomy import FINGERS, USUAL_LENGTH
 from ros_handpose.hand.human import TIPS
 from ros_handpose.hand.skin import THUMB
 from ros_handpose.hand.tree import Points, locate
+from ros_handpose.kept import keep
 from ros_handpose.robot.follow_solver import Likeness, Race, Scratch, aim, follow, track
 from ros_handpose.robot.least_squares import new_equations
 from ros_handpose.robot.model import RobotHand
@@ -44,10 +45,11 @@ class Follower:
             np.zeros(len(hand.pairs), np.int64),
         )
         self._calibrate(posture("flat", side))
+        self._kept = keep((hand.tree, self._likeness, self._scratch, self._race))
 
     def step(self, keypoints: Array, length: float) -> Array:
         """The motors for (21, 3) keypoints in the hand frame. The next call overwrites them."""
-        track(self.hand.tree, self._likeness, self._scratch, keypoints, length, self._race)
+        track(self._kept, keypoints, length)
         return self._race.motors
 
     def settle(self, keypoints: Array, length: float) -> Array:

@@ -20,6 +20,7 @@ _WIDEST = 1.8  # between the pads' centres, in finger lengths
 _DEPTH = 0.72  # of the jaws' centre below the knuckles, in finger lengths
 _LEAN = 0.45  # of the fingers' last bones, inward
 _ARC = 0.55  # how far the pads draw back as they part
+_FINGER_ROOM = 0.006
 _TILTS = (0.0, 0.25, 0.5, 0.75)  # radians, toward the fingers
 _LARGEST_TILT = np.radians(40)
 
@@ -30,6 +31,7 @@ class Jaws(NamedTuple):
     motors: Array  # (STEPS, M)
     centres: Array  # (STEPS, S, 3) of the skin's spheres
     radius: Array  # (S,)
+    girth: Array  # (S,)
     finger: Array  # (S,)
     outer: Array  # (S,) bool: on the outer half of a finger, which may touch
     widths: Array  # (STEPS,) between the thumb's pad and the fingers'
@@ -38,6 +40,9 @@ class Jaws(NamedTuple):
     approach: Array  # (3,) out of the jaws
     moves: Array  # (M, F) bool: the fingers that each motor moves
     twin: Array  # (F,) the first finger that has just the same motors
+
+    def drawn_back(self, base: Pose, distance: float) -> Pose:
+        return Pose(base.position - distance * (base.rotation @ self.approach), base.rotation)
 
 
 def find_jaws(hand: RobotHand, side: Side) -> Jaws:
@@ -64,7 +69,7 @@ def _jaws(follower: Follower, centre: Array, across: Array) -> Jaws:
     length = np.mean([finger.length for finger in hand.fingers[1:]])
     short = _DEPTH * length - np.linalg.norm((centre - knuckles.mean(0))[::2])
     places = np.tile(centre + max(short, 0) * approach, (len(pads), 1))
-    places[1:, 1] += 0.85 * (knuckles[:, 1] - knuckles[:2, 1].mean())
+    places[1:, 1] += _spacing(hand, knuckles) * (knuckles[:, 1] - knuckles[:2, 1].mean())
     sides = np.array([-1] + [1] * len(knuckles))[:, None] * across
     poses = []
     for half in np.linspace(radius.mean(), _WIDEST * length / 2, STEPS):
@@ -78,8 +83,16 @@ def _jaws(follower: Follower, centre: Array, across: Array) -> Jaws:
     widths = np.linalg.norm(between[:, ::2], axis=1) - 2 * radius.mean()
     from_pad = np.linalg.norm(centres[0] - centres[0, pads][skin.finger], axis=1)
     outer = (skin.finger >= 0) & ((from_pad < 0.45 * length) | skin.pad)
-    shape = (skin.radius, skin.finger, outer, widths, _middle(centres[-1, pads]), across, approach)
-    return Jaws(motors, centres, *shape, *_couplings(hand))
+    spheres = centres, skin.radius, hand.girth, skin.finger, outer
+    axes = _middle(centres[-1, pads]), across, approach
+    return Jaws(motors, *spheres, widths, *axes, *_couplings(hand))
+
+
+def _spacing(hand: RobotHand, knuckles: Array) -> float:
+    """Of the fingers' pads, over that of their knuckles: close, but clear of each other."""
+    apart = np.linalg.norm(np.diff(knuckles, axis=0), axis=1).min(initial=np.inf)
+    width = 2 * hand.girth[hand.skin.pad & (hand.skin.finger > 0)].max()
+    return float(np.clip((width + _FINGER_ROOM) / max(apart, 1e-9), 0.85, 1.0))
 
 
 def mount(hand: RobotHand, jaws: Jaws, side: Side) -> Pose:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array, inner_kernel
 from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
 from ros_handpose.geometry.vectors import Vector, cross, dot, rotate, sub, vector
 from ros_handpose.hand.tree import Links, Tree
@@ -32,7 +32,7 @@ def new_equations(count: int) -> Equations:
     return Equations(square, line, motors, row, row.copy(), line.copy(), square.copy(), line.copy())
 
 
-@leaf_kernel
+@inner_kernel
 def clear(equations: Equations) -> None:
     for m in range(len(equations.gradient)):
         equations.gradient[m] = equations.bending[m] = 0.0
@@ -40,7 +40,7 @@ def clear(equations: Equations) -> None:
             equations.hessian[m, n] = 0.0
 
 
-@leaf_kernel
+@inner_kernel
 def extend_row(
     equations: Equations, used: int, tree: Tree, links: Links, link: int, at: Vector, way: Vector
 ) -> int:
@@ -58,7 +58,7 @@ def extend_row(
     return used
 
 
-@leaf_kernel
+@inner_kernel
 def add_row(equations: Equations, used: int, error: float, weight: float) -> float:
     """Add weight · (error + row · step)², and return what it is with no step."""
     for a in range(used):
@@ -71,7 +71,7 @@ def add_row(equations: Equations, used: int, error: float, weight: float) -> flo
     return weight * error * error
 
 
-@leaf_kernel
+@inner_kernel
 def row_change(equations: Equations, used: int) -> float:
     """row · step"""
     change = 0.0
@@ -80,7 +80,7 @@ def row_change(equations: Equations, used: int) -> float:
     return change
 
 
-@leaf_kernel
+@inner_kernel
 def pin_at_limits(equations: Equations, tree: Tree, motors: Array) -> bool:
     """Make each motor that the step takes past a limit stop there, so the others make up for it."""
     pinned = False
@@ -95,7 +95,7 @@ def pin_at_limits(equations: Equations, tree: Tree, motors: Array) -> bool:
     return pinned
 
 
-@leaf_kernel
+@inner_kernel
 def solve_step(equations: Equations) -> None:
     """(H + ½ |bending|) step = −g: without the second part, what can't be reached shakes."""
     for m in range(len(equations.step)):
@@ -107,7 +107,7 @@ def solve_step(equations: Equations) -> None:
     solve_factored(equations.factor, equations.step)
 
 
-@leaf_kernel
+@inner_kernel
 def take_step(step: Array, tree: Tree, radian: Array, largest: float, motors: Array) -> float:
     """Move by at most `largest` radians, and return how far the step wanted to go."""
     size = 1e-12

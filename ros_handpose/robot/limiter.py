@@ -29,7 +29,7 @@ class Limiter:
         self.limits = Limits(
             tree.lower, tree.upper, hand.speed, hand.acceleration(acceleration), hand.radian
         )
-        self._smoothing = smoothing
+        self._table, self._smoothing = np.array(self.limits), smoothing  # one array passes faster
         self._state = np.zeros((4, len(hand.open)))
         self.position = self._state[_POSITION]
         self.restart(hand.open)
@@ -42,17 +42,18 @@ class Limiter:
     def step(self, target: Array, elapsed: float, speed: float = math.inf) -> float:
         """Move at no more than `speed` rad/s, and return the radians that are left to go."""
         elapsed = min(elapsed, LONGEST_STEP)
-        return _step(self.limits, self._state, target, elapsed, speed, self._smoothing)
+        return _step(self._table, self._state, target, elapsed, speed, self._smoothing)
 
 
 @leaf_kernel
 def _step(
-    limits: Limits, state: Array, target: Array, elapsed: float, speed: float, smoothing: float
+    table: Array, state: Array, target: Array, elapsed: float, speed: float, smoothing: float
 ) -> float:
     """The fastest velocity v from which the joint still stops in time: v·dt + v²/2a ≤ distance.
 
     The target is within the position limits, so the joint stops before those too.
     """
+    limits = Limits(table[0], table[1], table[2], table[3], table[4])
     share, left = elapsed / (elapsed + smoothing / 2), 0.0
     for m in range(len(target)):
         if math.isfinite(target[m]):

@@ -13,15 +13,17 @@ from ros_handpose.arrays import Array
 from ros_handpose.errors import InputError
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.hand.anatomy import FINGER_NAMES, FINGERS, USUAL_LENGTH
-from ros_handpose.hand.skin import Skin
+from ros_handpose.hand.skin import THUMB, Skin
 from ros_handpose.hand.tree import Points, Tree
+from ros_handpose.kept import Kept, keep
 from ros_handpose.options import suggestion
 from ros_handpose.robot import simple_hand
+from ros_handpose.robot.body import Body, sphere_centres
 from ros_handpose.robot.chains import Candidate, find_hands
 from ros_handpose.robot.layout import Finger, Layout, find_layout, open_pose, tip_points
 from ros_handpose.robot.mechanism import Mechanism, build_mechanism, motor_limits, resting_value
 from ros_handpose.robot.overrides import Overrides, overridden
-from ros_handpose.robot.surface import fit_skin, touching_pairs
+from ros_handpose.robot.surface import fit_girth, fit_skin, touching_pairs
 from ros_handpose.robot.urdf import Urdf, load_urdf, parse_urdf
 from ros_handpose.tracking.samples import Side
 
@@ -67,6 +69,20 @@ class RobotHand:
     @cached_property
     def spheres(self) -> Points:
         return Points(self.skin.link, self.skin.local)
+
+    @cached_property
+    def body(self) -> Kept[Body]:
+        links = np.arange(len(self.tree.parent) + 1)
+        on_thumb = np.isin(links, self.skin.link[self.skin.finger == THUMB])
+        return keep(Body(self.tree, self.spheres, on_thumb, self.radian))
+
+    def centres(self, motors: Array, base: Pose) -> Array:
+        """(S, 3) of the skin's spheres."""
+        return sphere_centres(self.body, motors, base.position, base.rotation)
+
+    @cached_property
+    def girth(self) -> Array:
+        return fit_girth(self.mechanism, self.skin)
 
     @cached_property
     def pairs(self) -> Array:

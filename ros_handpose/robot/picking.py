@@ -1,17 +1,17 @@
-"""One object, from the operator's closing on it to their letting go."""
+"""One object, from the operator's taking it to their letting go."""
 
-from dataclasses import replace
 from typing import Literal
+
+import numpy as np
 
 from ros_handpose.contact.result import HandState
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.robot.bulk import Bulk
 from ros_handpose.scene.snapshot import Scene, SceneObject
 
-LEVER = 0.1  # a turn counts as the way that a point this far out goes
-_ARRIVED = 0.006
-_LONGEST_ARRIVAL, _LONGEST_CLOSING = 0.8, 0.8  # seconds
+_LONGEST_ARRIVAL, _LONGEST_CLOSING = 1.0, 0.8  # seconds
 _CATCHING_UP = 0.9
+_UP = np.array([0.0, 0.0, 1.0])
 
 
 class Pick:
@@ -22,34 +22,39 @@ class Pick:
         self.key, self.pose = item.key, item.pose
         self.phase: Literal["arriving", "closing", "carrying"] = "arriving"
         self._bulk, self._start, self.time = bulk, item.pose, 0.0
-        self._in_hand = base.inverse() @ item.pose
-        self._rested = self._rests(item.pose, scene)
+        self._in_hand = item.pose.relative_to(base)
+        self._rested = bulk.rests(item.pose, scene, item.key)
+        self._lowest = min(bulk.height(item.pose, scene, item.key), 0.0)
 
-    def advance(self, hand: HandState, base: Pose, way_to_go: float, firm: bool) -> None:
+    def advance(self, hand: HandState, scene: Scene, base: Pose, arrived: bool, firm: bool) -> None:
         """Move on in time, and with it the object's `pose`."""
         self.time += hand.intent.wrist.elapsed
-        if hand.held == self.key and hand.object_pose is not None:
-            self._in_hand = base.inverse() @ hand.object_pose
-        if self.phase == "arriving" and (way_to_go < _ARRIVED or self.time > _LONGEST_ARRIVAL):
+        held = hand.object_pose if hand.held == self.key else None
+        if held:
+            self._in_hand = held.relative_to(base)
+        if self.phase == "arriving" and (arrived or self.time > _LONGEST_ARRIVAL):
             self.phase, self.time = "closing", 0.0
         elif self.phase == "closing" and (firm or self.time > _LONGEST_CLOSING):
             self.phase, self.time = "carrying", 0.0
         elif self.phase == "carrying":
-            share, self.pose = self.time / _CATCHING_UP, base @ self._in_hand
-            if share < 1:
-                self.pose = self._start.toward(self.pose, share * share * (3 - 2 * share))
+            self.pose = held or base @ self._in_hand
+            if self.time < _CATCHING_UP:
+                self.pose = self._on_the_way(self.pose, self.time / _CATCHING_UP, scene)
 
     def is_over(self, hand: HandState, scene: Scene, base: Pose) -> bool:
         """A guess that the operator lets go counts only where the object can rest."""
-        if scene.index(self.key) < 0 or hand.closing_on == self.key:
-            return scene.index(self.key) < 0
-        guessed = hand.intent.grip is None and hand.intent.fingers is None
-        return not (guessed and self._rested) or self._rests(base @ self._in_hand, scene)
+        if (gone := scene.index(self.key) < 0) or hand.closing_on == self.key:
+            return gone
+        if hand.intent.grip is None and hand.intent.fingers is None and self._rested:
+            return self._bulk.rests(base @ self._in_hand, scene, self.key)
+        return True
 
     def seen_in(self, scene: Scene) -> Scene:
         """With the object where the robot has it."""
-        objects = scene.objects
-        return Scene(tuple(replace(o, pose=self.pose) if o.key == self.key else o for o in objects))
+        return scene.moved({scene.index(self.key): self.pose})
 
-    def _rests(self, pose: Pose, scene: Scene) -> bool:
-        return self._bulk.rests(pose, Scene(tuple(o for o in scene.objects if o.key != self.key)))
+    def _on_the_way(self, goal: Pose, share: float, scene: Scene) -> Pose:
+        """It rises as it turns, or a corner would dig into the table and lever it out."""
+        pose = self._start.toward(goal, share * share * (3 - 2 * share))
+        sunk = self._lowest - self._bulk.height(pose, scene, self.key) if self._rested else 0.0
+        return Pose(pose.position + sunk * _UP, pose.rotation) if sunk > 0 else pose

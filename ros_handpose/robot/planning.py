@@ -1,12 +1,13 @@
 """Where the robot's palm should be to grasp an object, as near as may be to the operator's."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from ros_handpose.arrays import Array, leaf_kernel
-from ros_handpose.geometry.pose import Pose
+from ros_handpose.arrays import Array, inner_kernel, kernel, leaf_kernel
+from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.geometry.vectors import (
+    Vector,
     add,
     dot,
     norm,
@@ -18,14 +19,17 @@ from ros_handpose.geometry.vectors import (
     unit,
     vector,
 )
+from ros_handpose.kept import Kept, keep
 from ros_handpose.robot.grasp_cost import MISSED, Task, Touch, grasp_cost
 from ros_handpose.robot.jaws import Jaws
 
 _SHIFT_SPREAD, _TURN_SPREAD = 0.06, 0.8
-_TRIALS_A_SECOND, _RIVAL_LIFE = 4500, 150
+_TRIALS_A_SECOND, _RIVAL_LIFE = 9000, 150
+_POOR = 11.0  # a cost at which most grasps fail
 _MOST_TRIALS = 300  # in one frame
 _SWITCH = 0.85  # the share of the plan's cost that a far-off rival has to get below
-_LARGEST_TURN, _RESTART_TURN = 1.3, 0.6
+_LARGEST_TURN, _RESTART_TURN = 1.45, 0.6
+_SPINS = np.array([0, 1.2, 0, -1.2])  # radians about the way in, that restarts take in turn
 
 _RANDOM = np.random.default_rng(0)
 # Steps in metres and radians, from bold to fine.
@@ -54,7 +58,8 @@ class Wanted(NamedTuple):
     reach: float  # the furthest that the plan may be from it
 
 
-_PLAN, _RIVAL, _TRIAL = range(3)
+# As Python ints, each would compile its own copy of the kernels that take it.
+_PLAN, _RIVAL, _TRIAL = cast("list[int]", np.arange(3))
 
 
 class Planner:
@@ -62,19 +67,20 @@ class Planner:
 
     def __init__(self, jaws: Jaws) -> None:
         self._jaws, fingers = jaws, jaws.finger.max() + 1
-        self._touch = Touch(np.zeros(fingers), np.zeros((fingers, 3)), np.zeros((fingers, 3)))
+        self._touch = Touch(np.zeros(fingers), *np.zeros((3, fingers, 3)))
         self._search = Search(
             np.zeros((3, 3)), np.zeros((3, 3, 3)), np.zeros(3), np.zeros(1, np.int64), _MOVES
         )
-
-    @property
-    def base(self) -> Pose:
-        rotation = self._search.rotation[_PLAN].copy()
-        return Pose(self._search.position[_PLAN] - rotation @ self._jaws.centre, rotation)
+        self._kept = keep((jaws, self._search, self._touch))
+        self.base = IDENTITY  # the plan
 
     @property
     def feasible(self) -> bool:
         return bool(self._search.cost[_PLAN] < MISSED)
+
+    @property
+    def poor(self) -> bool:
+        return bool(self._search.cost[_PLAN] > _POOR)
 
     @property
     def steps(self) -> Array:
@@ -88,18 +94,21 @@ class Planner:
     def improve(self, task: Task, wanted: Wanted, elapsed: float) -> None:
         first = self._search.trials[0] == 0
         trials = _MOST_TRIALS if first else min(round(elapsed * _TRIALS_A_SECOND) + 1, _MOST_TRIALS)
-        _improve(self._jaws, task, wanted, self._search, self._touch, trials)
+        _improve(self._kept, task, wanted, trials)
+        rotation = self._search.rotation[_PLAN].copy()
+        self.base = Pose(self._search.position[_PLAN] - rotation @ self._jaws.centre, rotation)
 
 
-@leaf_kernel
+@kernel
 def _improve(
-    jaws: Jaws, task: Task, wanted: Wanted, search: Search, touch: Touch, trials: int
+    kept: Kept[tuple[Jaws, Search, Touch]], task: Task, wanted: Wanted, trials: int
 ) -> None:
+    jaws, search, touch = kept.value
     if search.trials[0] == 0:
         _move(wanted.position, wanted.rotation, search.moves[0], 0.0, search, _PLAN)
         _copy(search, _PLAN, _RIVAL)
     for which in (_PLAN, _RIVAL):  # the operator and the object have moved
-        search.cost[which] = _cost(jaws, task, wanted, search, which, touch)
+        search.cost[which] = _cost(jaws, task, wanted, search, which, touch, np.inf)
     for _ in range(trials):
         search.trials[0] += 1
         count, move = search.trials[0], search.moves[search.trials[0] % len(search.moves)]
@@ -108,19 +117,22 @@ def _improve(
                 _copy(search, _RIVAL, _PLAN)
             size = _RESTART_TURN / norm(vector(move[3:]))
             _move(wanted.position, wanted.rotation, move, size, search, _RIVAL)
-            search.cost[_RIVAL] = _cost(jaws, task, wanted, search, _RIVAL, touch)
+            spin = _SPINS[count // _RIVAL_LIFE % len(_SPINS)]
+            if spin != 0:
+                _turn(wanted.rotation, vector(jaws.approach), spin, search.rotation[_RIVAL])
+            search.cost[_RIVAL] = _cost(jaws, task, wanted, search, _RIVAL, touch, np.inf)
             continue
         which = _PLAN if count % 4 == 0 else _RIVAL
         _move(search.position[which], search.rotation[which], move, 1.0, search, _TRIAL)
-        search.cost[_TRIAL] = _cost(jaws, task, wanted, search, _TRIAL, touch)
+        search.cost[_TRIAL] = _cost(jaws, task, wanted, search, _TRIAL, touch, search.cost[which])
         if search.cost[_TRIAL] < search.cost[which]:
             _copy(search, _TRIAL, which)
-    _cost(jaws, task, wanted, search, _PLAN, touch)
+    _cost(jaws, task, wanted, search, _PLAN, touch, np.inf)
 
 
 @leaf_kernel
 def _cost(
-    jaws: Jaws, task: Task, wanted: Wanted, search: Search, which: int, touch: Touch
+    jaws: Jaws, task: Task, wanted: Wanted, search: Search, which: int, touch: Touch, enough: float
 ) -> float:
     """The grasp's own cost, plus (shift / σ)² + (turn / σ)² from the operator's pose."""
     position, rotation = vector(search.position[which]), search.rotation[which]
@@ -131,25 +143,28 @@ def _cost(
     cost += (max(shift - wanted.reach, 0.0) / 0.002) ** 2 + 1e3 * max(
         turned - _LARGEST_TURN**2, 0.0
     )
+    if cost > enough:
+        return cost
     base = sub(position, rotate(rotation, vector(jaws.centre)))
-    return cost + grasp_cost(jaws, task, base, rotation, touch)
+    return cost + grasp_cost(jaws, task, base, rotation, touch, enough - cost)
 
 
-@leaf_kernel
+@inner_kernel
 def _move(
     position: Array, rotation: Array, move: Array, size: float, search: Search, to: int
 ) -> None:
     """`move` is in the hand's own axes, so that the world's heading changes nothing."""
     store(search.position[to], add(vector(position), scale(rotate(rotation, vector(move)), size)))
-    axis, angle = unit(vector(move[3:])), size * norm(vector(move[3:]))
+    _turn(rotation, unit(vector(move[3:])), size * norm(vector(move[3:])), search.rotation[to])
+
+
+@inner_kernel
+def _turn(rotation: Array, axis: Vector, angle: float, out: Array) -> None:
     for row in range(3):
-        store(
-            search.rotation[to, row],
-            turn(vector(rotation[row]), axis, np.cos(angle), np.sin(angle)),
-        )
+        store(out[row], turn(vector(rotation[row]), axis, np.cos(angle), np.sin(angle)))
 
 
-@leaf_kernel
+@inner_kernel
 def _copy(search: Search, source: int, target: int) -> None:
     store(search.position[target], vector(search.position[source]))
     search.cost[target] = search.cost[source]

@@ -21,20 +21,23 @@ class Retargeting:
         self._settings, self._follower = settings, Follower(hand, side)
         jaws = find_jaws(hand, side)
         self._mount = mount(hand, jaws, side)
-        self._assistance = Assistance(hand, jaws, settings.assistance)
+        self._assistance = Assistance(hand, jaws, settings)
         self._touching = Touching(hand, settings.squeeze)
-        self._started = False
+        self._started, self._followed = False, hand.open
 
     def step(self, hand: HandState, scene: Scene, sent: Array) -> tuple[Array, Pose]:
         """The motors, and the robot's base in the world. `sent` is the present command."""
-        keypoints, intent = operator_keypoints(hand), hand.intent
+        intent = hand.intent
         if intent.wrist.fresh or not self._started:
-            sent = self._follower.settle(keypoints, intent.hand_length).copy()
+            sent = self._follower.settle(operator_keypoints(hand), intent.hand_length).copy()
             self._assistance.restart()
             self._touching.restart()
         self._started = True
-        motors, base = self._follower.step(keypoints, intent.hand_length), hand.wrist @ self._mount
-        if not (self._settings.contact and scene.objects):
+        alone = not (self._settings.contact and scene.objects)
+        if alone or self._assistance.pick is None:  # a pick has a shape of its own
+            self._followed = self._follower.step(operator_keypoints(hand), intent.hand_length)
+        motors, base = self._followed, hand.wrist @ self._mount
+        if alone:
             self._assistance.restart()
             return motors, base
         aim = Aim(motors, base, scene.placed(hand.placements), hand.closing_on)

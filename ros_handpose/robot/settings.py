@@ -42,6 +42,12 @@ class RobotHandSettings:
     assistance: float = setting(
         0.1, "Metres by which the palm may be led to a better grasp; 0 is never.", limits=(0.0, 0.3)
     )
+    lift_threshold: float = setting(
+        0.1,
+        "With no trigger, the probability of holding above which touching an object and rising "
+        "takes it; 1 is never.",
+        limits=(0.0, 1.0),
+    )
     palm_speed: float = setting(3.0, "The palm's limit in m/s.", limits=(0.01, 20.0))
 
 

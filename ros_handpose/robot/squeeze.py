@@ -2,15 +2,30 @@
 
 import numpy as np
 
-from ros_handpose.arrays import Array
+from ros_handpose.arrays import Array, inner_kernel, kernel
 from ros_handpose.contact.result import RESTING, Contacts
+from ros_handpose.geometry.cholesky import factor_in_place, solve_factored
 from ros_handpose.geometry.pose import Pose
-from ros_handpose.hand.skin import THUMB
-from ros_handpose.hand.tree import Points, forward, jacobians
+from ros_handpose.geometry.vectors import (
+    ZERO,
+    Vector,
+    add,
+    dot,
+    norm,
+    scale,
+    store,
+    sub,
+    unit,
+    vector,
+)
+from ros_handpose.hand.tree import forward, point_jacobian
+from ros_handpose.kept import Kept
+from ros_handpose.robot.body import Body
 from ros_handpose.robot.model import RobotHand
 
 # On something thin, pads that are sent past each other roll it out. So they are sent less far.
-_FULL_WIDTH, _LEAST_SHARE = 0.045, 0.35
+_FULL_WIDTH, _LEAST_SHARE = 0.045, 0.45
+_STRAIGHT_DAMPING = 0.07
 
 
 def squeeze_direction(hand: RobotHand, motors: Array, base: Pose, contacts: Contacts) -> Array:
@@ -18,18 +33,71 @@ def squeeze_direction(hand: RobotHand, motors: Array, base: Pose, contacts: Cont
 
     With like gains on the joints, an offset of Jᵀf presses with f.
     """
-    on_finger = (contacts.states != RESTING) & (contacts.links > 0)
-    links, points = contacts.links[on_finger], contacts.points[on_finger]
-    forces, share = -contacts.normals[on_finger], 1.0
-    thumb = np.isin(links, hand.skin.link[hand.skin.finger == THUMB])
-    if thumb.any() and not thumb.all():
-        line = points[~thumb].mean(0) - points[thumb].mean(0)
-        width = float(np.linalg.norm(line)) + 1e-9
-        share = min(max(width / _FULL_WIDTH, _LEAST_SHARE), 1.0)
-        forces += np.outer(np.where(thumb, 1, -1), line / width)
-        forces /= np.where(thumb, thumb.sum(), (~thumb).sum())[:, None]
-    poses = forward(hand.tree, motors, base.position, base.rotation)
-    local = np.einsum("nij,ni->nj", poses.rotation[links], points - poses.position[links])
-    slopes = jacobians(hand.tree, poses, Points(links, np.ascontiguousarray(local)))
-    torques = np.einsum("nmx,nx->m", slopes, forces) * hand.radian
-    return share * torques / max(np.abs(torques).max(), 1e-9) * hand.radian
+    pressing = np.flatnonzero((contacts.states != RESTING) & (contacts.links > 0))
+    touches = contacts.links[pressing], contacts.points[pressing], contacts.normals[pressing]
+    return _direction(hand.body, motors, base.position, base.rotation, *touches)
+
+
+@kernel
+def _direction(
+    kept: Kept[Body],
+    motors: Array,
+    position: Array,
+    rotation: Array,
+    links: Array,
+    points: Array,
+    normals: Array,
+) -> Array:
+    body, share = kept.value, 1.0
+    poses, slopes = forward(body.tree, motors, position, rotation), np.empty((len(motors), 3))
+    torques, scratch = np.zeros(len(motors)), np.empty((4, 3))
+    thumb, on_thumb = _middle(body, links, points, True)
+    fingers, on_fingers = _middle(body, links, points, False)
+    opposed, line = on_thumb > 0 and on_fingers > 0, unit(sub(fingers, thumb))
+    if opposed:
+        share = min(max(norm(sub(fingers, thumb)) / _FULL_WIDTH, _LEAST_SHARE), 1.0)
+    for i, link in enumerate(links):
+        point_jacobian(body.tree, poses, link, vector(points[i]), slopes)
+        force = scale(vector(normals[i]), -1.0)
+        if opposed and body.on_thumb[link]:
+            force = scale(add(force, line), 1 / on_thumb)
+        elif opposed:
+            force = scale(sub(force, line), 1 / on_fingers)
+        if share < 1:
+            force = _straight(slopes, force, scratch)
+        for m in range(len(motors)):
+            torques[m] += dot(vector(slopes[m]), force) * body.radian[m]
+    largest = 1e-9
+    for torque in torques:
+        largest = max(largest, abs(torque))
+    for m in range(len(motors)):
+        torques[m] *= share / largest * body.radian[m]
+    return torques
+
+
+@inner_kernel
+def _middle(body: Body, links: Array, points: Array, on_thumb: bool) -> tuple[Vector, int]:
+    """Of the thumb's contacts or of the others, and their count."""
+    total, count = ZERO, 0
+    for i, link in enumerate(links):
+        if body.on_thumb[link] == on_thumb:
+            total, count = add(total, vector(points[i])), count + 1
+    return scale(total, 1 / max(count, 1)), count
+
+
+@inner_kernel
+def _straight(slopes: Array, force: Vector, scratch: Array) -> Vector:
+    """(JJᵀ + λ)⁻¹f, as strong along f: a pad that slips then goes straight on, not over the top."""
+    compliance, turned, trace = scratch[:3], scratch[3], 1e-12
+    for a in range(3):
+        for b in range(3):
+            compliance[a, b] = 0.0
+            for m in range(len(slopes)):
+                compliance[a, b] += slopes[m, a] * slopes[m, b]
+        trace += compliance[a, a]
+    for a in range(3):
+        compliance[a, a] += _STRAIGHT_DAMPING * trace
+    store(turned, force)
+    factor_in_place(compliance)
+    solve_factored(compliance, turned)
+    return scale(vector(turned), dot(force, force) / max(dot(vector(turned), force), 1e-12))

@@ -6,7 +6,6 @@ import math
 from ros_handpose.arrays import Array
 from ros_handpose.contact.result import HandState
 from ros_handpose.geometry.pose import IDENTITY, Pose
-from ros_handpose.hand.tree import forward, locate
 from ros_handpose.robot.guard import Guard
 from ros_handpose.robot.limiter import LONGEST_STEP, Limiter
 from ros_handpose.robot.model import RobotHand, load_hand
@@ -97,7 +96,6 @@ class RobotStage:
 
     def _command(self, stamp: int) -> RobotCommand:
         hand, base = self.hand, self._base
-        links = forward(hand.tree, self.motors, base.position, base.rotation)
         return RobotCommand(
             self.side,
             stamp,
@@ -105,6 +103,6 @@ class RobotStage:
             hand.joints.positions(self.motors),
             base @ hand.palm,
             self.guard.state,
-            locate(links, hand.spheres),
+            hand.centres(self.motors, base),
             hand.skin.radius,
         )

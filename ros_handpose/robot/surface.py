@@ -16,6 +16,7 @@ Sphere = tuple[Array, float]
 _MOST_PER_LINK = 4
 _SPACING = 1.3  # between the spheres of a bone, in radii
 _THINNEST = 0.003
+_COVERED = 0.95
 
 
 def fit_skin(mechanism: Mechanism, fingers: list[Finger], palm: Pose) -> Skin:
@@ -33,6 +34,20 @@ def fit_skin(mechanism: Mechanism, fingers: list[Finger], palm: Pose) -> Skin:
                 spheres = _link(mechanism, link, end, radius, last)
                 rows += [(link, *sphere, number, last) for sphere in spheres]
     return Skin(*map(np.array, zip(*rows, strict=True)))
+
+
+def fit_girth(mechanism: Mechanism, skin: Skin) -> Array:
+    """(S,) radii that also cover most of the shapes' corners, for keeping clear of things."""
+    girth = skin.radius.copy()
+    for link in np.unique(skin.link):
+        own, surface = np.flatnonzero(skin.link == link), mechanism.surface(link)[0]
+        beyond = np.linalg.norm(surface[:, None] - skin.local[own], axis=2) - skin.radius[own]
+        for column in np.unique(nearest := beyond.argmin(1)):
+            corners = np.quantile(beyond[nearest == column, column], _COVERED)
+            girth[own[column]] += np.clip(corners, 0.0, 0.5 * skin.radius[own[column]])
+    tips = [np.flatnonzero(skin.finger == f)[-1] for f in range(skin.finger.max() + 1)]
+    girth[tips] = skin.radius[tips]  # which have to get right down to a table
+    return girth
 
 
 def touching_pairs(mechanism: Mechanism, skin: Skin, open_pose: Array) -> Array:

@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
-from ros_handpose.arrays import Array, leaf_kernel
+from ros_handpose.arrays import Array
 from ros_handpose.contact.grasp import Grasp
 from ros_handpose.contact.poser import Wish
 from ros_handpose.contact.rig import Rig
-from ros_handpose.geometry.pose import Pose
-from ros_handpose.geometry.vectors import ZERO, Vector, scale, unit, vector
-from ros_handpose.hand.tree import forward, locate
+from ros_handpose.geometry.pose import IDENTITY, Pose
+from ros_handpose.geometry.vectors import ZERO, Vector
 from ros_handpose.robot.assistance import Aim
+from ros_handpose.robot.body import least_gap
 from ros_handpose.robot.grasp_cost import GIVE
 from ros_handpose.robot.model import RobotHand
 from ros_handpose.robot.squeeze import squeeze_direction
-from ros_handpose.scene.field import Field, nearest, pack, query, within
+from ros_handpose.scene.field import Field, pack
 from ros_handpose.scene.snapshot import ObjectKey
 
 SQUEEZE_TIME = 0.1  # seconds in which the squeeze builds up
@@ -23,8 +23,12 @@ _SPREAD = 0.15  # radians: realism is a Gaussian this wide around the wanted pos
 _LANDED = 0.06  # radians between the command and the solved pose
 _CLEAR = 0.001
 _HIGHEST_LIFT = 0.1
+_SKIM = 0.002  # above a table: a finger that touches it wedges there, and never closes
+_LOW, _NESTLE = 0.008, 0.003  # pads this low sink this far as they squeeze, to get under a bulge
 _ITERATIONS = 16
 _REFRESH = 0.03  # seconds between two looks at the contacts
+_SETTLING = 0.1  # seconds of the same problem, after which its answer stands
+_SAME = 1e-5  # metres and radians
 
 
 class Touching:
@@ -36,7 +40,10 @@ class Touching:
         self.grasp.leading_range *= max(hand.scale, 1.0)
         self.grasp.joining_range *= max(hand.scale, 1.0)
         self._precision = np.diag((_SPREAD * hand.radian) ** -2.0)
+        self._unbending = hand.girth - GIVE * hand.skin.pad
         self._offset, self._direction = np.zeros((2, len(hand.open)))
+        self._nestled = ZERO
+        self._asked, self._answer = (b"", IDENTITY), (hand.open, IDENTITY)
         self.restart()
 
     @property
@@ -47,79 +54,107 @@ class Touching:
         self._turn_to(None)
         self.grasp.last = None
 
-    def _turn_to(self, key: ObjectKey | None) -> None:
-        self._key = key
-        self.grasp.let_go()
-        self._offset[:] = self._pressed_for = 0.0
-        self._age = math.inf
-
     def step(self, aim: Aim, sent: Array, elapsed: float) -> tuple[Array, Pose]:
         """The motors and the base nearest to the aim. `sent` is the present command."""
-        grasp, field, row = self.grasp, pack(aim.scene), aim.scene.index(aim.closing_on)
+        field, row = pack(aim.scene), aim.scene.index(aim.closing_on)
         if aim.closing_on != self._key:
             self._turn_to(aim.closing_on)
         motors, base = aim.motors, aim.base
-        if row < 0:
+        if row >= 0:
+            motors, base = self._grasping(aim, field, row, sent, elapsed)
+        else:
             base = self._lifted(sent, base, field)
-        if row < 0 and self._is_free(motors, base, field):
-            grasp.last = None
-            return motors, base
-        wish = Wish(base, motors.copy(), self._precision, elapsed)
+            if self._is_free(motors, base, field):
+                self.grasp.last = None
+            else:
+                motors, base = self._solved(motors, base, field, row, sent, elapsed)
+        return motors, self._skimming(sent, base, field)
+
+    def _turn_to(self, key: ObjectKey | None) -> None:
+        self._key = key
+        self.grasp.let_go()
+        self._offset[:] = self._pressed_for = self._same_for = 0.0
+        self._age = math.inf
+
+    def _solved(
+        self, motors: Array, base: Pose, field: Field, row: int, sent: Array, elapsed: float
+    ) -> tuple[Array, Pose]:
+        grasp, wish = self.grasp, Wish(base, motors.copy(), self._precision, elapsed)
         if grasp.last is None:  # come from where the hand is, and so from outside the object
             grasp.accept(grasp.attempt(wish._replace(joints=sent.copy()), field))
         posed = grasp.attempt(wish, field, row)
         grasp.accept(posed)
-        if row < 0:
-            return posed.joints, posed.wrist
-        self._press(posed.joints, posed.wrist, sent, elapsed)
-        return posed.joints + self._offset, posed.wrist
+        return posed.joints, posed.wrist
+
+    def _grasping(
+        self, aim: Aim, field: Field, row: int, sent: Array, elapsed: float
+    ) -> tuple[Array, Pose]:
+        """A firm grasp that only travels with its object is not solved again."""
+        same = self.firm and self._is_as_before(aim, field, row)
+        self._same_for = self._same_for + elapsed if same else 0.0
+        if self._same_for > _SETTLING:
+            return self._answer[0], aim.base @ self._answer[1]
+        motors, base = self._solved(aim.motors, aim.base, field, row, sent, elapsed)
+        self._press(motors, base, sent, elapsed)
+        self._answer = motors + self._offset, base.relative_to(aim.base)
+        return self._answer[0], base
+
+    def _is_as_before(self, aim: Aim, field: Field, row: int) -> bool:
+        """The same fingers at the same place on the object, and nothing else in the way."""
+        fingers, grip = aim.motors.tobytes(), aim.base.relative_to(aim.scene.objects[row].pose)
+        if fingers != self._asked[0] or max(grip.distance_to(self._asked[1])) > _SAME:
+            self._asked = fingers, grip
+            return False
+        hand, others = self._hand, np.arange(len(field.kind)) != row
+        centres = hand.centres(self._answer[0], aim.base @ self._answer[1])
+        return least_gap(field, others, centres, hand.girth, _LOW)[0] > _LOW
 
     def _lifted(self, motors: Array, base: Pose, field: Field) -> Pose:
         """Out of tables and walls, which a hand larger than the operator's reaches into."""
-        hand, rows = self._hand, within(field, tuple(base.position), self.grasp.rig.reach)
-        if not len(rows := rows[field.static[rows]]):
-            return base
-        centres = locate(forward(hand.tree, motors, base.position, base.rotation), hand.spheres)
-        radii = hand.skin.radius - GIVE * hand.skin.pad
-        return Pose(base.position + _way_out(field, rows, centres, radii), base.rotation)
+        centres = self._hand.centres(motors, base)
+        gap, outward = least_gap(field, field.static, centres, self._unbending, 0.0)
+        return _shifted(base, _along(outward, -gap))
+
+    def _skimming(self, sent: Array, base: Pose, field: Field) -> Pose:
+        """With the fingers as they are, not as the solve bends them, just clear of a table."""
+        if self._pressed_for:
+            return _shifted(base, self._nestled)
+        centres = self._hand.centres(sent, base)
+        gap, outward = least_gap(field, field.static, centres, self._hand.girth, _LOW)
+        rise = _along(outward, _SKIM - gap)
+        depth = _NESTLE if gap < _LOW else 0.0
+        self._nestled = rise[0], rise[1], rise[2] - depth
+        return _shifted(base, rise)
 
     def _is_free(self, motors: Array, base: Pose, field: Field) -> bool:
         hand, last = self._hand, self.grasp.last
-        if not len(within(field, tuple(base.position), self.grasp.rig.reach)):
-            return True
         if last is not None and (
             last.touching.gap.min() < _CLEAR or np.abs(last.solution.motors[:3]).max() > 5e-4
         ):
             return False
-        centres = locate(forward(hand.tree, motors, base.position, base.rotation), hand.spheres)
-        return bool((query(field, centres)[0] - hand.skin.radius).min() > _CLEAR)
+        everything, centres = np.ones(len(field.kind), bool), hand.centres(motors, base)
+        return least_gap(field, everything, centres, hand.skin.radius, _CLEAR)[0] > _CLEAR
 
     def _press(self, motors: Array, base: Pose, sent: Array, elapsed: float) -> None:
         """Only once all fingers are there, or the first would push the object over."""
-        hand = self._hand
+        hand, grasp = self._hand, self.grasp
         if self._pressed_for or (
-            self.grasp.holds and (np.abs(motors - sent) < _LANDED * hand.radian).all()
+            grasp.holds and (np.abs(motors - sent) < _LANDED * hand.radian).all()
         ):
             self._pressed_for += elapsed
             self._age += elapsed
-            if self._age >= _REFRESH and self.grasp.holds:
-                self._direction, self._age = (
-                    squeeze_direction(hand, motors, base, self.grasp.contacts()),
-                    0.0,
-                )
-            share = min(self._pressed_for / SQUEEZE_TIME, 1.0)
-            wanted = share * self._squeeze * self._direction
-            self._offset += (wanted - self._offset) * (
-                elapsed / (elapsed + _REFRESH) if self.firm else 1.0
-            )
+            if self._age >= _REFRESH and grasp.holds:
+                self._direction = squeeze_direction(hand, motors, base, grasp.contacts())
+                self._age = 0.0
+            wanted = min(self._pressed_for / SQUEEZE_TIME, 1.0) * self._squeeze * self._direction
+            share = elapsed / (elapsed + _REFRESH) if self.firm else 1.0
+            self._offset += share * (wanted - self._offset)
 
 
-@leaf_kernel
-def _way_out(field: Field, rows: Array, centres: Array, radius: Array) -> Vector:
-    """The move that frees the deepest sphere."""
-    depth, outward = 0.0, ZERO
-    for s in range(len(radius)):
-        distance, gradient, _ = nearest(field, rows, vector(centres[s]))
-        if radius[s] - distance > depth:
-            depth, outward = radius[s] - distance, unit(gradient)
-    return scale(outward, min(depth, _HIGHEST_LIFT))
+def _along(way: Vector, distance: float) -> Vector:
+    distance = min(max(distance, 0.0), _HIGHEST_LIFT)
+    return way[0] * distance, way[1] * distance, way[2] * distance
+
+
+def _shifted(pose: Pose, shift: Vector) -> Pose:
+    return Pose(pose.position + shift, pose.rotation) if any(shift) else pose

@@ -6,11 +6,17 @@ from ros_handpose.contact.result import Contacts, HandState
 from ros_handpose.geometry.pose import IDENTITY, Pose
 from ros_handpose.hand.anatomy import USUAL_LENGTH
 from ros_handpose.intent.result import Intent
+from ros_handpose.robot.approach import way_blocked
+from ros_handpose.robot.assistance import Aim
+from ros_handpose.robot.bulk import Bulk
 from ros_handpose.robot.limiter import Limiter
 from ros_handpose.robot.model import RobotHand
 from ros_handpose.robot.postures import posture, posture_joints
 from ros_handpose.robot.retargeting import Retargeting
 from ros_handpose.robot.settings import RobotHandSettings
+from ros_handpose.robot.squeeze import squeeze_direction
+from ros_handpose.robot.touching import Touching
+from ros_handpose.scene.field import pack
 from ros_handpose.scene.shapes import sphere
 from ros_handpose.scene.snapshot import Scene, SceneObject
 from ros_handpose.tracking.samples import Side, TrackedPose
@@ -30,3 +36,11 @@ def warm_up(hand: RobotHand, side: Side, settings: RobotHandSettings) -> None:
     state = HandState(intent, IDENTITY, joints, keypoints, contacts, None, None, {}, ball.key)
     for _ in range(12):
         limiter.step(retargeting.step(state, Scene((ball,)), limiter.position)[0], _STEP)
+    # The ball may be too large or too small for this hand to get as far as these.
+    field, centres = pack(Scene((ball,))), hand.centres(hand.open, IDENTITY)
+    way_blocked(field, 0, centres, hand.girth, np.zeros(3))
+    Bulk.of(ball).height(IDENTITY, Scene((ball,)), ball.key)
+    squeeze_direction(hand, hand.open, IDENTITY, contacts)
+    touching = Touching(hand, settings.squeeze)
+    for base in (IDENTITY, ball.pose):  # a jump is solved in short steps
+        touching.step(Aim(hand.open, base, Scene((ball,)), ball.key), hand.open, _STEP)

@@ -35,7 +35,13 @@ class Tuning(NamedTuple):
 
     delay: float  # seconds from the person's fingers landing to the squeeze
     pause: float  # seconds for which the palm then waits
-    depth: float  # metres by which the palm is moved along its jaws
+    depth: float  # metres by which the palm is moved along its jaws,
+    across: float = 0.0  # from the thumb toward the fingers,
+    height: float = 0.0  # and up
+    opening: float = 0.0  # the share of the closing motion by which the fingers start wider
+    travel: float = 1.0  # scales that motion, but not the largest torque
+    smoothing: float = 0.0  # seconds by which the palm trails
+    following: float = 1.0  # how much of the fingers' own motion goes on after the squeeze
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,14 +118,21 @@ def squeezed(robot: Robot, reach: Reach, steps: list[Step], tuning: Tuning) -> I
 def _played(
     robot: Robot, reach: Reach, steps: list[Step], tuning: Tuning, press: Array
 ) -> Iterator[Step]:
-    limiter = Limiter(robot.hand, robot.settings.acceleration)
-    limiter.restart(steps[0][0])
+    limiter, jaws = Limiter(robot.hand, robot.settings.acceleration), robot.jaws
+    limiter.restart(steps[0][0] - tuning.opening * press)
     moment = max(reach.grasped + round(tuning.delay * RATE), 0)
-    shift, pause = Pose(tuning.depth * robot.jaws.approach, np.eye(3)), round(tuning.pause * RATE)
+    pause, base, landed = round(tuning.pause * RATE), steps[0][1], steps[moment][0]
+    shift = Pose(tuning.depth * jaws.approach + tuning.across * jaws.across, np.eye(3))
+    raised = Pose.from_quaternion((0, 0, tuning.height))
     for i in range(len(steps)):
-        motors, base = steps[i if i < moment else max(i - pause, moment)]
-        limiter.step(motors + press * (i >= moment), 1 / RATE)
-        yield limiter.position.copy(), base @ shift
+        motors, wanted = steps[i if i < moment else max(i - pause, moment)]
+        if i < moment:
+            limiter.step(motors - tuning.opening * press, 1 / RATE)
+        else:
+            own = tuning.following * (motors - landed)
+            limiter.step(landed + own + tuning.travel * press, 1 / RATE)
+        base = base.toward(wanted, 1 / (1 + tuning.smoothing * RATE))
+        yield limiter.position.copy(), raised @ base @ shift
 
 
 def _first_guess(robot: Robot, base: Pose, columns: list[int]) -> Array:

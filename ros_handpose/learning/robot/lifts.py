@@ -1,7 +1,8 @@
 """The comparison: what share of the objects that fit a hand each contender lifts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +13,16 @@ from ros_handpose.learning.robot.contenders import Robot, Tuning
 from ros_handpose.learning.robot.peer import hand_urdf
 from ros_handpose.learning.robot.reaches import Reach, load_reach, operator_hands
 from ros_handpose.learning.robot.trial import Trial, fits
+from ros_handpose.learning.robot.tuning import SEARCHES, search
 from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SIDES, Side
 
 CONTENDERS = ("ours", "dex_retargeting", "closing")
 # What `tune` found for the baselines.
 TUNINGS = {"dex_retargeting": Tuning(0.1, 0.4, 0.0), "closing": Tuning(0.1, 0.4, 0.015)}
-_CHOICES = {"delay": (-0.1, 0.0, 0.1), "pause": (0.0, 0.4), "depth": (-0.01, 0.0, 0.015, 0.03)}
 
 Robots = dict[tuple[str, Side], Robot]
+Way = Callable[[Tuning], Iterator[contenders.Step]]
 
 
 def load_robots(hands: Path, names: Sequence[str], settings: Settings) -> Robots:
@@ -63,24 +65,24 @@ def summary(results: Sequence[dict[str, dict[str, bool]]]) -> dict[str, float]:
 
 
 def tune(
-    sample: Sequence[Reach], robots: Robots, say: Callable[[str], object]
+    sample: Iterable[Reach], robots: Robots, trials: int, say: Callable[[str], object]
 ) -> dict[str, Tuning]:
-    """For each baseline, the best value of each parameter in turn."""
+    """For each baseline, the best that a search finds in this many simulated lifts."""
     cases = [
         (trial, _baselines(robot, reach))
         for reach in sample
         for robot, trial in _trials(reach, robots)
     ]
-    best = dict(TUNINGS)
-    for name in best:
-        scores: dict[Tuning, int] = {}
-        for parameter, values in _CHOICES.items():
-            for tuning in (best[name]._replace(**{parameter: value}) for value in values):
-                if tuning not in scores:
-                    scores[tuning] = sum(trial.lifts(ways[name](tuning)) for trial, ways in cases)
-                    say(f"{name} {tuning}: {scores[tuning]} of {len(cases)}")
-            best[name] = max(scores, key=scores.__getitem__)
+    best = {}
+    for name, (start, steps) in SEARCHES.items():
+        lifts = [partial(_lifts, trial, ways[name]) for trial, ways in cases]
+        for spent, wins, best[name] in search(lifts, start, steps, trials):
+            say(f"{name}, after {spent} trials: {wins} of {len(cases)} with {best[name]}")
     return best
+
+
+def _lifts(trial: Trial, way: Way, tuning: Tuning) -> bool:
+    return trial.lifts(way(tuning))
 
 
 def _trials(reach: Reach, robots: Robots) -> Iterator[tuple[Robot, Trial]]:
@@ -90,9 +92,7 @@ def _trials(reach: Reach, robots: Robots) -> Iterator[tuple[Robot, Trial]]:
     return ((robot, Trial(robot, reach)) for robot in fitting)
 
 
-def _baselines(
-    robot: Robot, reach: Reach
-) -> dict[str, Callable[[Tuning], Iterator[contenders.Step]]]:
+def _baselines(robot: Robot, reach: Reach) -> dict[str, Way]:
     steps = contenders.retargeted(robot, reach)
     return {
         "dex_retargeting": lambda tuning: contenders.squeezed(robot, reach, steps, tuning),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from ros_handpose.arrays import Array
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.learning.robot.contenders import Robot, Step
 from ros_handpose.learning.robot.reaches import HOLD, RATE, TABLE, Reach
@@ -10,7 +11,7 @@ from ros_handpose.robot.simulation.world import World
 
 RISE = 0.10
 FIT = 0.85  # of the hand's widest opening
-_SETTLING = 0.6
+_SETTLING, _SHAPING = 0.6, 0.25  # seconds
 _GONE = 0.2  # a palm that has risen this far without the object has failed
 _ASIDE = Pose.from_quaternion((0, 0, 3))
 
@@ -23,15 +24,26 @@ class Trial:
     def __init__(self, robot: Robot, reach: Reach) -> None:
         self._frames, self._grasped = len(reach.wrists), reach.grasped
         self.world = World(robot.hand, _ASIDE, [reach.thing, TABLE], robot.settings.squeeze)
-        self.world.advance(robot.hand.open, _ASIDE, _SETTLING)
-        self.rested = self.world.thing(0)
+        # Captured poses are a few degrees off. Dropped from there, tall things would topple.
+        for _ in range(round(_SETTLING * RATE)):
+            self.world.advance(robot.hand.open, _ASIDE, 1 / RATE)
+            self.world.reset(robot.hand.open, _ASIDE, [self.world.thing(0), TABLE.pose])
+        self.rested, self._open = self.world.thing(0), robot.hand.open
+
+    def start(self, motors: Array, base: Pose) -> None:
+        """The fingers move into their first pose: put there overlapping, they would interlock."""
+        things = [self.rested, TABLE.pose]
+        self.world.reset(self._open, _ASIDE, things)
+        self.world.advance(motors, _ASIDE, _SHAPING)
+        self.world.advance(motors, _ASIDE, _SHAPING / 2)
+        self.world.reset(self.world.motors, base, things)
 
     def lifts(self, steps: Iterable[Step]) -> bool:
         """Whether the object stays RISE above where it stood, all through the last HOLD seconds."""
         lowest = math.inf
         for frame, (motors, base) in enumerate(steps):
             if frame == 0:
-                self.world.reset(motors, base, [self.rested, TABLE.pose])
+                self.start(motors, base)
             self.world.advance(motors, base, 1 / RATE)
             rise = self.world.thing(0).position[2] - self.rested.position[2]
             lowest = min(lowest, base.position[2]) if frame >= self._grasped else lowest

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 
 from ros_handpose.cli.arguments import add_settings_arguments, settings_from
@@ -16,7 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reaches", type=int, default=100, help="how many to sample")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--tune", action="store_true", help="search the baselines' parameters, on training clips"
+        "--tune",
+        type=int,
+        metavar="TRIALS",
+        help="search each baseline's parameters in this many lifts, on training clips",
     )
     add_settings_arguments(parser)
 
@@ -27,11 +31,13 @@ def run(args: argparse.Namespace) -> None:
 
     if args.reaches < 1 or args.seed < 0:
         raise SettingError("--reaches must be at least 1, and --seed at least 0")
+    if args.tune is not None and args.tune < 1:
+        raise SettingError("--tune must be at least 1")
     settings, results = settings_from(args), []
     robots = lifts.load_robots(args.hands, args.hand or HANDS, settings)
     sample = lifts.reaches(args.clips, not args.tune, args.reaches, args.seed)
     if args.tune:
-        best = lifts.tune(list(sample), robots, print)
+        best = lifts.tune(sample, robots, args.tune, partial(print, flush=True))
         print(json.dumps({name: tuning._asdict() for name, tuning in best.items()}))
         return
     for reach in sample:
