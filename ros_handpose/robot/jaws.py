@@ -20,6 +20,9 @@ _WIDEST = 1.8  # between the pads' centres, in finger lengths
 _DEPTH = 0.72  # of the jaws' centre below the knuckles, in finger lengths
 _LEAN = 0.45  # of the fingers' last bones, inward
 _ARC = 0.55  # how far the pads draw back as they part
+# A thumb that reaches far across leans, and comes down on top of thin things. So as the jaws shut,
+# the last bones straighten up, and the pads meet nearer to the thumb and the palm.
+_NARROW, _UPRIGHT, _SHIFT, _RETREAT = 0.5, 0.7, 0.12, 0.08
 _FINGER_ROOM = 0.006
 _TILTS = (0.0, 0.25, 0.5, 0.75)  # radians, toward the fingers
 _LARGEST_TILT = np.radians(40)
@@ -56,7 +59,7 @@ def find_jaws(hand: RobotHand, side: Side) -> Jaws:
     )
     choices = []
     for tilt in _TILTS:
-        follower.settle(posture("beak", side), USUAL_LENGTH)
+        follower.settle(posture("grasp", side), USUAL_LENGTH)  # in a beak, fingers may cross
         choices.append(_jaws(follower, _middle(beak), _pitch(-tilt) @ _across(grasp)))
     widest = max(jaws.widths.max() for jaws in choices)
     return next(jaws for jaws in choices if jaws.widths.max() >= widest - 0.1 * abs(widest))
@@ -73,9 +76,11 @@ def _jaws(follower: Follower, centre: Array, across: Array) -> Jaws:
     sides = np.array([-1] + [1] * len(knuckles))[:, None] * across
     poses = []
     for half in np.linspace(radius.mean(), _WIDEST * length / 2, STEPS):
-        pointing = approach - _LEAN * sides * (1 - 1.6 * half / length)
+        narrow = max(1 - half / (_NARROW * length), 0.0)
+        pointing = approach - _LEAN * sides * (1 - 1.6 * half / length - _UPRIGHT * narrow)
         pointing /= np.linalg.norm(pointing, axis=1, keepdims=True)
         arc = half * sides - approach * _ARC * half**2 / length
+        arc -= narrow * length * (_SHIFT * across + _RETREAT * approach)
         poses.append(follower.reach(places + arc + radius * pointing, pointing).copy())
     motors = np.array(poses[::-1])
     centres = sweep(hand.tree, motors, hand.spheres)

@@ -1,10 +1,14 @@
 """Contact on the robot's own kinematics, judged by distances and by MuJoCo."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.robots import SIMPLE, hand_of, linkage_gripper, operator, slide_gripper
 
 from ros_handpose.geometry.pose import IDENTITY, Pose
+from ros_handpose.robot.jaws import find_jaws
+from ros_handpose.robot.model import load_hand
 from ros_handpose.robot.postures import posture
 from ros_handpose.robot.settings import RobotHandSettings
 from ros_handpose.robot.stage import RobotStage
@@ -80,6 +84,50 @@ def test_on_the_table_it_lets_go():
     ]
     assert (states[70][1], states[-1][1]) == ("carrying", "none")
     assert gaps(states[70][0], BLOCK).min() < -0.005 < 0 < gaps(states[-1][0], BLOCK).min()
+
+
+@pytest.mark.parametrize(
+    ("hold", "settings", "grip", "taken"),
+    [
+        (0.3, {}, None, True),
+        (0.05, {}, None, False),
+        (0.3, {"lift_threshold": 1.0}, None, False),
+        (0.3, {}, 0.0, False),
+    ],
+    ids=["doubtful", "unlikely", "turned off", "with a trigger"],
+)
+def test_a_hand_that_touches_and_rises_without_closing(hold, settings, grip, taken):
+    robot = stage(**settings)
+    for hand in pick_up(let_go_at=0, grip=grip):
+        robot.step(replace(hand, intent=replace(hand.intent, hold=hold)), SCENE)
+    assert robot.status()["grasp"] == ("carrying" if taken else "none")
+
+
+def test_rising_after_letting_go_does_not_take_it_again():
+    robot, grasps = stage(), set()
+    for frame, hand in enumerate(pick_up(let_go_at=0.9)):
+        robot.step(replace(hand, intent=replace(hand.intent, hold=0.3)), SCENE)
+        grasps |= {robot.status()["grasp"]} if frame > 27 else set()
+    assert grasps == {"none"}
+
+
+def test_a_carried_grasp_still_gives_way_to_an_obstacle():
+    robot, hands = stage(), list(pick_up())
+    before = [robot.step(hand, SCENE) for hand in hands][-1]
+    top = before.centres[(before.centres[:, 2] + before.radii).argmax()]
+    height = (before.centres[:, 2] + before.radii).max() + 0.05 - 0.006
+    ball = SceneObject(("ball", 0), shapes.sphere(0.1), Pose.from_quaternion((*top[:2], height)))
+    after = [robot.step(hands[-1], Scene((*SCENE.objects, ball))) for _ in range(15)][-1]
+    assert gaps(before, ball).min() < -0.005 < -0.002 < gaps(after, ball).min()
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_jaws_keep_leaps_fingers_in_order(shared, side):
+    (urdf,) = (shared / "data/robot_hands/leap").glob(f"*{side}*.urdf")
+    jaws = find_jaws(load_hand(urdf, side), side)
+    tips = [np.flatnonzero(jaws.finger == finger)[-1] for finger in (1, 2, 3)]
+    apart = np.diff(jaws.centres[:, tips, 1]) * (1 if side == "left" else -1)
+    assert apart.min() > 0.035
 
 
 def test_pads_land_on_the_surface_and_stay_planted_while_it_is_carried():

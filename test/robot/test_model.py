@@ -42,7 +42,7 @@ def test_names_order_axes_signs_and_zeros_make_no_difference(side, seed):
     assert last_joints(hand) == [names[name] for name in ORDER]
     assert hand.scale == pytest.approx(plain.scale, rel=1e-6)
     # With its zeros anywhere, a hand's knuckles are open only roughly.
-    assert open_tips(hand)[1:, ::2] == pytest.approx(open_tips(plain)[1:, ::2], abs=0.035)
+    assert open_tips(hand)[1:, ::2] == pytest.approx(open_tips(plain)[1:, ::2], abs=0.015)
 
 
 @pytest.mark.parametrize(("without", "error"), [((), 0.003), (("collision", "visual"), 0.009)])

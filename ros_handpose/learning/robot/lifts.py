@@ -19,7 +19,10 @@ from ros_handpose.tracking.samples import SIDES, Side
 
 CONTENDERS = ("ours", "dex_retargeting", "closing")
 # What `tune` found for the baselines.
-TUNINGS = {"dex_retargeting": Tuning(0.1, 0.4, 0.0), "closing": Tuning(0.1, 0.4, 0.015)}
+TUNINGS = {
+    "dex_retargeting": Tuning(0.1, 0.4, 0.0, height=-0.01, opening=2.0),
+    "closing": Tuning(0.1, 0.4, 0.015),
+}
 
 Robots = dict[tuple[str, Side], Robot]
 Way = Callable[[Tuning], Iterator[contenders.Step]]

@@ -7,6 +7,7 @@ from ros_handpose.learning.intent.captures import VALIDATION_OBJECTS, VALIDATION
 from ros_handpose.learning.robot import contenders, lifts
 from ros_handpose.learning.robot.reaches import load_reach, operator_hands
 from ros_handpose.learning.robot.trial import Trial
+from ros_handpose.learning.robot.tuning import SEARCHES, search
 from ros_handpose.settings import Settings
 
 
@@ -42,6 +43,18 @@ def test_the_peers_tips_reach_the_persons(shared):
     motors, base = contenders.retargeted(robot, reach)[reach.grasped]
     tips = base.apply(locate(robot.hand.mechanism.links(motors), robot.hand.tips))
     assert np.linalg.norm(tips - reach.keypoints[reach.grasped, 4::4], axis=1).mean() < 0.015
+
+
+def test_the_search_climbs_and_keeps_to_its_budget():
+    tried = []
+
+    def case(least):
+        return lambda tuning: tried.append(tuning) or least <= tuning.opening < 3.5
+
+    cases = [case(least) for least in (0, 1, 2, 3)]
+    spent, wins, best = list(search(cases, *SEARCHES["dex_retargeting"], 100))[-1]
+    assert (wins, best.opening) == (4, 3)
+    assert 100 <= spent == len(tried) < 100 + len(cases)
 
 
 def test_the_summary_counts_only_objects_that_fit():
