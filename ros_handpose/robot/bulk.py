@@ -12,6 +12,7 @@ from ros_handpose.scene.snapshot import ObjectKey, Scene, SceneObject
 
 _CELLS = 11
 _LATTICE = (np.indices((_CELLS,) * 3).reshape(3, -1).T + 0.5) * 2 / _CELLS - 1
+_SHELL = np.flatnonzero(np.abs(_LATTICE).max(1) > 0.9)[::5]  # some points on every side
 _RESTING_GAP = 0.02
 
 
@@ -29,7 +30,7 @@ class Bulk(NamedTuple):
         cell = 2 * field.half[0].mean() / _CELLS
         fill = np.clip(0.5 - distances / cell, 1e-9, 1.0)
         surface = points - distances[:, None] * normals @ item.pose.rotation
-        return Bulk(fill @ points / fill.sum(), surface[::11].copy())
+        return Bulk(fill @ points / fill.sum(), surface[_SHELL])
 
     def height(self, pose: Pose, scene: Scene, key: ObjectKey) -> float:
         """How far it is above the rest of the scene, at a pose; negative if sunk into it."""

@@ -6,7 +6,8 @@ from ros_handpose.robot.approach import Approach
 from ros_handpose.scene.snapshot import Scene
 
 # From the spot that the operator's hand closes on to the object.
-_TOUCHING, _LEAVING, _GONE = 0.035, 0.01, 0.12
+_TOUCHING, _LEAVING, _GONE = 0.035, 0.01, 0.16
+_FADING = 0.7  # of the highest probability of holding; a touch lasts until it falls below this
 
 
 class LiftCue:
@@ -14,8 +15,8 @@ class LiftCue:
 
     def __init__(self, approach: Approach, threshold: float) -> None:
         self._approach, self._threshold = approach, threshold
-        self._touched_at: Pose | None = None  # where a hold was likeliest,
-        self._hold, self._gap = threshold, 0.0  # how likely, and how near
+        self._touched_at: Pose | None = None
+        self._hold, self._gap = threshold, 0.0  # what a touch takes, and the last one's gap
 
     def step(self, hand: HandState, scene: Scene, base: Pose) -> Pose | None:
         """Where `base` was as the operator took the object, once they have."""
@@ -26,7 +27,8 @@ class LiftCue:
         if gap > _GONE:
             self._touched_at, self._hold = None, self._threshold
         elif gap < _TOUCHING and intent.hold > self._hold:
-            self._touched_at, self._hold, self._gap = base, intent.hold, gap
+            self._touched_at, self._gap = base, gap
+            self._hold = max(self._hold, _FADING * intent.hold)
         touched_at = self._touched_at
         if touched_at and gap > self._gap + _LEAVING and self._lifts(touched_at, base, scene):
             self._spend()

@@ -1,6 +1,7 @@
 """The slip-and-realism solve, on the robot's own fingers and shapes."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -90,24 +91,28 @@ class Touching:
         self, aim: Aim, field: Field, row: int, sent: Array, elapsed: float
     ) -> tuple[Array, Pose]:
         """A firm grasp that only travels with its object is not solved again."""
-        same = self.firm and self._is_as_before(aim, field, row)
+        motors, base = self._answer[0], aim.base @ self._answer[1]
+        same = self.firm and self._is_as_before(aim, row) and self._is_alone(base, field, row)
         self._same_for = self._same_for + elapsed if same else 0.0
         if self._same_for > _SETTLING:
-            return self._answer[0], aim.base @ self._answer[1]
+            return motors, base
         motors, base = self._solved(aim.motors, aim.base, field, row, sent, elapsed)
         self._press(motors, base, sent, elapsed)
         self._answer = motors + self._offset, base.relative_to(aim.base)
         return self._answer[0], base
 
-    def _is_as_before(self, aim: Aim, field: Field, row: int) -> bool:
-        """The same fingers at the same place on the object, and nothing else in the way."""
+    def _is_as_before(self, aim: Aim, row: int) -> bool:
+        """The same fingers, at the same place on the object."""
         fingers, grip = aim.motors.tobytes(), aim.base.relative_to(aim.scene.objects[row].pose)
         if fingers != self._asked[0] or max(grip.distance_to(self._asked[1])) > _SAME:
             self._asked = fingers, grip
             return False
-        hand, others = self._hand, np.arange(len(field.kind)) != row
-        centres = hand.centres(self._answer[0], aim.base @ self._answer[1])
-        return least_gap(field, others, centres, hand.girth, _LOW)[0] > _LOW
+        return True
+
+    def _is_alone(self, base: Pose, field: Field, row: int) -> bool:
+        """Whether the object is all that the hand comes near."""
+        centres, others = self._hand.centres(self._answer[0], base), _all_but(row, len(field.kind))
+        return least_gap(field, others, centres, self._hand.girth, _LOW)[0] > _LOW
 
     def _lifted(self, motors: Array, base: Pose, field: Field) -> Pose:
         """Out of tables and walls, which a hand larger than the operator's reaches into."""
@@ -132,7 +137,7 @@ class Touching:
             last.touching.gap.min() < _CLEAR or np.abs(last.solution.motors[:3]).max() > 5e-4
         ):
             return False
-        everything, centres = np.ones(len(field.kind), bool), hand.centres(motors, base)
+        everything, centres = _all_but(-1, len(field.kind)), hand.centres(motors, base)
         return least_gap(field, everything, centres, hand.skin.radius, _CLEAR)[0] > _CLEAR
 
     def _press(self, motors: Array, base: Pose, sent: Array, elapsed: float) -> None:
@@ -149,6 +154,11 @@ class Touching:
             wanted = min(self._pressed_for / SQUEEZE_TIME, 1.0) * self._squeeze * self._direction
             share = elapsed / (elapsed + _REFRESH) if self.firm else 1.0
             self._offset += share * (wanted - self._offset)
+
+
+@lru_cache(maxsize=8)
+def _all_but(row: int, rows: int) -> Array:
+    return np.arange(rows) != row
 
 
 def _along(way: Vector, distance: float) -> Vector:

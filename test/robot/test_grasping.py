@@ -7,6 +7,7 @@ import pytest
 from support.robots import SIMPLE, hand_of, linkage_gripper, operator, slide_gripper
 
 from ros_handpose.geometry.pose import IDENTITY, Pose
+from ros_handpose.robot.bulk import Bulk
 from ros_handpose.robot.jaws import find_jaws
 from ros_handpose.robot.model import load_hand
 from ros_handpose.robot.postures import posture
@@ -128,6 +129,14 @@ def test_the_jaws_keep_leaps_fingers_in_order(shared, side):
     tips = [np.flatnonzero(jaws.finger == finger)[-1] for finger in (1, 2, 3)]
     apart = np.diff(jaws.centres[:, tips, 1]) * (1 if side == "left" else -1)
     assert apart.min() > 0.035
+
+
+@pytest.mark.parametrize("turn", [(0, 0, 0, 1), (1, 0, 0, 0), (1, 0, 0, 1), (0, -1, 0, 1)])
+def test_an_objects_height_is_known_whichever_side_is_down(turn):
+    cube = SceneObject(("cube", 0), shapes.box(0.1, 0.1, 0.1), IDENTITY)
+    pose = Pose.from_quaternion((0, 0, 0.08), turn)
+    height = Bulk.of(cube).height(pose, Scene((cube, TABLE)), cube.key)
+    assert height == pytest.approx(0.03, abs=0.002)
 
 
 def test_pads_land_on_the_surface_and_stay_planted_while_it_is_carried():
