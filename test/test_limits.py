@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from support.bags import handpose
 
+from ros_handpose.bags.dialects import decode
+from ros_handpose.bags.salvage import Channel
 from ros_handpose.errors import InputError
 from ros_handpose.geometry.pose import IDENTITY
 from ros_handpose.messages import topics, types
@@ -38,9 +40,14 @@ def test_files(tmp_path, name, limit, words, stated):
     assert [*tmp_path.iterdir()] == [path]
 
 
-def test_a_message():
-    with pytest.raises(InputError, match="512 MB"):
-        types.deserialize(bytes(512 * MB + 1), topics.CLOUD)
+@pytest.mark.parametrize(("kind", "limit"), [(topics.CLOUD, 512), (topics.MARKER_ARRAY, 128)])
+def test_a_message_live_or_from_any_bag(kind, limit):
+    data = bytes(limit * MB + 1)
+    with pytest.raises(InputError, match=f"{limit} MB"):
+        types.deserialize(data, kind)
+    for ros1_definition in None, "":
+        with pytest.raises(InputError, match=f"{limit} MB"):
+            decode(Channel("topic", kind, ros1_definition), data)
 
 
 def test_a_mesh(tmp_path):

@@ -19,6 +19,7 @@ def current_kind(channel: Channel) -> str:
 
 
 def decode(channel: Channel, data: bytes) -> Message:
+    types.check_size(data, channel.kind)
     if channel.ros1_definition is None:
         try:
             return types.deserialize(data, channel.kind)

@@ -21,7 +21,8 @@ ARROW, CUBE, SPHERE, CYLINDER = range(4)
 MESH_RESOURCE, TRIANGLE_LIST = 10, 11
 ADD, DELETE, DELETEALL = 0, 2, 3
 FLOAT32 = 7  # a PointField's datatype
-LARGEST_MESSAGE = 2**29
+LARGEST_CLOUD = 2**29
+LARGEST_MESSAGE = 2**27  # of other kinds, whose every point is decoded into an object
 
 _NO_BYTES = np.zeros(0, np.uint8)
 
@@ -35,10 +36,14 @@ def serialize(msg: Message) -> bytes:
     return bytes(STORE.serialize_cdr(msg, msg.__msgtype__, little_endian=True))
 
 
+def check_size(data: bytes, kind: str) -> None:
+    if len(data) > (largest := LARGEST_CLOUD if kind.endswith("Cloud2") else LARGEST_MESSAGE):
+        raise InputError(f"a message is larger than {largest // 2**20} MB")
+
+
 def deserialize(data: bytes, kind: str) -> Message:
     """`kind` is a full name, such as `std_msgs/msg/String`."""
-    if len(data) > LARGEST_MESSAGE:
-        raise InputError(f"a message is larger than {LARGEST_MESSAGE // 2**20} MB")
+    check_size(data, kind)
     try:
         return STORE.deserialize_cdr(data, kind)
     except Exception as error:  # rosbags' generated code fails in many ways

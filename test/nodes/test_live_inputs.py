@@ -9,6 +9,7 @@ import pytest
 from support.bags import (
     frame_positions,
     handpose,
+    points_of,
     pose_records,
     read_bag,
     stamp_of,
@@ -96,6 +97,20 @@ def test_a_hand_from_tf_alone_through_a_latched_frame(probe):
 
     path = probe.until(lambda: frame_positions(frames).get("operator/left_hand"), send)
     assert next(iter(path.values())) == pytest.approx((0.3, 0.2, 1.15), abs=0.01)
+
+
+def test_poses_are_answered_in_a_flood_of_tf_that_never_catches_up_with_them(probe):
+    answers, old = probe.listen(topics.KEYPOINTS["right"]), probe.port.now()
+    flood = [types.serialize(tf_message(old, ("world", f"cart{k}", RIG))) for k in range(20)]
+
+    def send():
+        for data in flood:
+            probe.send(topics.TF, data)
+        pose = wire.pose_bytes(probe.port.now(), "cart0", RIG.inverse() @ hand_now())
+        probe.send(topics.TRACKER["right"], pose)
+
+    probe.until(lambda: sum(stamp_of(answer) > old for answer in answers) > 25, send)
+    assert points_of(answers[-1])[0] == pytest.approx((0.3, -0.2, 1.15), abs=0.03)
 
 
 def test_objects_come_from_latched_plain_and_best_effort_publishers(probe):
