@@ -21,7 +21,7 @@ CONTENDERS = ("ours", "dex_retargeting", "closing")
 # What `tune` found for the baselines.
 TUNINGS = {
     "dex_retargeting": Tuning(0.1, 0.4, 0.0, height=-0.01, opening=2.0),
-    "closing": Tuning(0.1, 0.4, 0.015),
+    "closing": Tuning(0.1, 0.6, 0.015),
 }
 
 Robots = dict[tuple[str, Side], Robot]
