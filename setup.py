@@ -1,6 +1,8 @@
+import os
 from pathlib import Path
 
 from setuptools import find_packages, setup
+from setuptools.command.install_lib import install_lib
 
 NAME = "ros_handpose"
 NODES = ("arm", "scene", "intent", "contact", "robot", "viewer", "composed", "fixed_arm", "sim")
@@ -46,6 +48,17 @@ CHECKS = [
     "types-tqdm",
     "yourdfpy",
 ]
+
+
+class InstallWithOneDate(install_lib):
+    """numba keeps a kernel until its own file's date changes, though it inlines those of others."""
+
+    def install(self) -> list[str]:
+        installed = super().install() or []
+        newest = max(path.stat().st_mtime for path in Path(NAME).rglob("*.py"))
+        for path in installed:
+            os.utime(path, (newest, newest))
+        return installed
 
 
 def shared(folder: str) -> list[tuple[str, list[str]]]:
@@ -97,5 +110,6 @@ setup(
             *(f"{node}_node = {NAME}.cli.executables:node" for node in NODES),
         ]
     },
+    cmdclass={"install_lib": InstallWithOneDate},
     zip_safe=False,
 )

@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numpy.typing import NDArray
 
+from ros_handpose.errors import HandposeError
+
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,4 +54,9 @@ def inner_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    try:
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    except RuntimeError as error:  # both the install and the home folder are read-only
+        raise HandposeError(
+            "can't cache the kernels: set NUMBA_CACHE_DIR to a writable folder"
+        ) from error

@@ -5,10 +5,14 @@ import re
 import runpy
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from unittest import mock
 
 import pytest
+
+from ros_handpose.arrays import kernel
+from ros_handpose.errors import HandposeError
 
 ROOT = Path(__file__).parents[1]
 
@@ -52,3 +56,21 @@ def test_make_installs_the_ros_wheels_only_where_no_ros_is_sourced(tmp_path, dis
         check=True,
     ).stdout
     assert ("[ros]" in planned) == ("build_tf2_msgs" in planned) == (not distro)
+
+
+def test_a_change_in_one_file_renews_the_date_that_every_kernel_is_cached_by(tmp_path):
+    pytest.importorskip("setuptools")
+    (package := tmp_path / "ros_handpose").mkdir()
+    shutil.copy(ROOT / "setup.py", tmp_path)
+    for name, date in ("__init__.py", 1e9), ("changed.py", 2e9):
+        (package / name).touch()
+        os.utime(package / name, (date, date))
+    words = [sys.executable, "setup.py", "--quiet", "install_lib", "--install-dir=site"]
+    subprocess.run(words, cwd=tmp_path, check=True)
+    assert (tmp_path / "site/ros_handpose/__init__.py").stat().st_mtime == 2e9
+
+
+def test_with_nowhere_to_cache_the_kernels_the_setting_is_named():
+    exec("def function(): pass", without_a_file := {})
+    with pytest.raises(HandposeError, match="NUMBA_CACHE_DIR"):
+        kernel(without_a_file["function"])
