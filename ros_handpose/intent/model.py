@@ -52,7 +52,9 @@ def tick(
         eased = memory.mean[m] + easing * (goal[m] - memory.mean[m])
         goal[m] = min(max(eased, body.tree.lower[m]), body.tree.upper[m])
     if cues.avoid_clutter:
-        closing = memory.belief[HOLD] > _CLOSING_ABOVE
+        # Among several objects the choice may be wrong, so none is entered until one is held.
+        sure = len(candidates.rows) == 1 or row == cues.held
+        closing = sure and memory.belief[HOLD] > _CLOSING_ABOVE
         goal = _keep_clear(body, field, around.others if closing else seen, frame, memory, goal)
     for m in range(len(goal)):
         memory.mean[m] = goal[m]
@@ -84,4 +86,10 @@ def _keep_clear(
         for j in range(3):
             ahead.axes[i, j] = 2 * memory.axes[0, i, j] - memory.axes[1, i, j]
     surfaces = Surfaces(field, rows, _CLEARANCE, rows[:0], np.zeros(len(body.skin.link)))
-    return settle(body, surfaces, ahead, joints, memory.precision, joints, 4)
+    bent = settle(body, surfaces, ahead, joints, memory.precision, joints, 1)
+    for m in range(len(joints)):
+        if bent[m] != joints[m]:
+            # From the last pose, which was clear: from inside, a finger may find no way out.
+            start = memory.mean if memory.belief[AGE] > 0 else bent
+            return settle(body, surfaces, ahead, joints, memory.precision, start, 4)
+    return joints
