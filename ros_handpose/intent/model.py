@@ -53,9 +53,10 @@ def tick(
         goal[m] = min(max(eased, body.tree.lower[m]), body.tree.upper[m])
     if cues.avoid_clutter:
         # Among several objects the choice may be wrong, so none is entered until one is held.
-        sure = len(candidates.rows) == 1 or row == cues.held
-        closing = sure and memory.belief[HOLD] > _CLOSING_ABOVE
-        goal = _keep_clear(body, field, around.others if closing else seen, frame, memory, goal)
+        crowded = len(candidates.rows) > 1
+        closing = memory.belief[HOLD] > _CLOSING_ABOVE and (row == cues.held or not crowded)
+        rows = around.others if closing else seen
+        goal = _keep_clear(body, field, rows, frame, memory, goal, crowded)
     for m in range(len(goal)):
         memory.mean[m] = goal[m]
     memory.belief[AGE] += 1
@@ -77,7 +78,13 @@ def _split(field: Field, seen: Array, row: int, frame: Frame) -> Surroundings:
 
 @kernel
 def _keep_clear(
-    body: Body, field: Field, rows: Array, frame: Frame, memory: Memory, joints: Array
+    body: Body,
+    field: Field,
+    rows: Array,
+    frame: Frame,
+    memory: Memory,
+    joints: Array,
+    crowded: bool,
 ) -> Array:
     """Bend the fingers out of `rows`, for where the wrist will be at the next tick."""
     ahead = Frame(np.empty(3), np.empty((3, 3)), frame.size)
@@ -86,10 +93,11 @@ def _keep_clear(
         for j in range(3):
             ahead.axes[i, j] = 2 * memory.axes[0, i, j] - memory.axes[1, i, j]
     surfaces = Surfaces(field, rows, _CLEARANCE, rows[:0], np.zeros(len(body.skin.link)))
+    if not crowded or memory.belief[AGE] == 0:
+        return settle(body, surfaces, ahead, joints, memory.precision, joints, 4)
     bent = settle(body, surfaces, ahead, joints, memory.precision, joints, 1)
     for m in range(len(joints)):
         if bent[m] != joints[m]:
-            # From the last pose, which was clear: from inside, a finger may find no way out.
-            start = memory.mean if memory.belief[AGE] > 0 else bent
-            return settle(body, surfaces, ahead, joints, memory.precision, start, 4)
+            # From the last pose, which was clear: between objects a finger may find no way out.
+            return settle(body, surfaces, ahead, joints, memory.precision, memory.mean, 4)
     return joints
