@@ -25,7 +25,9 @@ from ros_handpose.contact.choosing import CLOSE_ABOVE, OPEN_BELOW
 from ros_handpose.errors import InputError
 from ros_handpose.geometry.pose import Pose
 from ros_handpose.hand.human import human_hand
-from ros_handpose.intent.postures import FIST, HAND
+from ros_handpose.intent.clearance import skin_gaps
+from ros_handpose.intent.postures import BODY, FIST, HAND
+from ros_handpose.intent.probing import Frame
 from ros_handpose.scene.field import pack, query
 from ros_handpose.scene.shapes import box, cylinder
 from ros_handpose.scene.snapshot import Scene, SceneObject
@@ -160,6 +162,19 @@ def test_fingers_bend_clear_of_an_obstacle():
     shelf = SceneObject(("static", 2), box(0.6, 0.6, 0.1), at((0, 0, lowest + 0.025 - 0.05)))
     intents = play(hover, Scene((shelf,)))
     assert min(gaps(intent, shelf).min() for intent in intents) > -0.002
+
+
+@both_weights
+def test_among_several_objects_fingers_stop_at_the_one_they_close_on(weights):
+    def deepest(*others):
+        wide = replace(CAN, shape=cylinder(0.07, 0.14))
+        last = play(scene=Scene((TABLE, wide, *others)), weights=weights)[-1]
+        assert last.hold > CLOSE_ABOVE and last.target == CAN.key
+        frame = Frame(last.wrist.pose.position, last.wrist.pose.rotation, 1.0)
+        found = skin_gaps(BODY, pack(Scene((wide,))), np.array([0]), frame, last.joints)[0]
+        return -found[BODY.skin.finger >= 0].min()
+
+    assert deepest(replace(CAN, key=("things", 2), pose=at((0.2, 0.1, 0.07)))) < 0 < deepest()
 
 
 def test_any_motion_gives_a_pose_within_the_limits():

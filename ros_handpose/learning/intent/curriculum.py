@@ -15,18 +15,18 @@ from ros_handpose.learning.intent.episodes import Episode, Random
 from ros_handpose.learning.intent.generator import Generator
 from ros_handpose.learning.intent.recipe import Recipe
 from ros_handpose.learning.intent.samples import Samples, collect, joined
-from ros_handpose.learning.intent.styles import captured_style, plain_style
+from ros_handpose.learning.intent.styles import captured_style, opposing_style, plain_style
 
 Collector = Callable[[Weights, int, range], Samples]
 
 
 class Curriculum:
-    """Without captures, every episode is generated, from a style that no capture has shaped."""
+    """Without captures, every episode is generated, from a written style."""
 
     def __init__(self, captures: Sequence[Capture], recipe: Recipe) -> None:
         self._captures, self._recipe = captures, recipe
         episodes = [capture.episode for capture in captures]
-        styles = [captured_style(episodes), plain_style()] if captures else [plain_style()]
+        styles = [captured_style(episodes), plain_style()] if captures else [opposing_style()]
         self._generators = [Generator(style, recipe.seed) for style in styles]
         self._odds = np.array([max(len(episode) / LONGEST, 1.0) for episode in episodes])
 

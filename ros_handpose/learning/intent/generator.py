@@ -60,7 +60,7 @@ class Generator:
                 np.where((ticks >= first - AIMING_TICKS) & (ticks < handling.set_down), 0, -1),
                 (Prop(solid.shape, *handling.thing), props[1].lasting(len(ticks))),
             )
-            if clear := cleared(episode, self.style):
+            if clear := cleared(episode, self.style, give=self.style.give):
                 return clear
 
     def passing(self, random: Random, stopping: bool) -> Episode:
@@ -107,10 +107,10 @@ class Generator:
 
     def _idle(self, ticks: int, random: Random) -> Array:
         drift = wander(random, ticks, len(FLAT), 25) @ np.linalg.cholesky(self.style.covariance).T
-        return self.style.sample(random, 0.4) + 0.15 * drift
+        return self.style.sample(random, 0.4) + self.style.at_rest + 0.15 * drift
 
     def _fingers(self, grasp: Grasp, handling: _Handling, random: Random) -> Array:
-        """The hand opens wider than the object, most at about two thirds of the way, and closes.
+        """The hand opens wider than the object, for about two thirds of the time, and closes.
 
         After setting the object down it opens again, and goes back to rest.
         """
@@ -118,8 +118,13 @@ class Generator:
         tick, joints = np.arange(count)[:, None], self._idle(count, random)
         opened = grasp.joints + random.uniform(0.2, 0.45) * (FLAT - grasp.joints)
         closed = handling.landed + 2
-        widest = random.uniform(0.55, 0.75) * closed
-        stages = [(opened, 0.0, widest), (grasp.joints, widest, closed)]
+        opening = self.style.opens_after * closed
+        widest = opening + random.uniform(0.55, 0.75) * (closed - opening)
+        stages = [
+            (opened, opening, widest),
+            (grasp.joints, widest, closed),
+            (grasp.joints + self.style.tightening, closed, closed + 10),
+        ]
         if handling.set_down < count:
             stages += [
                 (opened, handling.set_down, handling.set_down + 10),

@@ -27,12 +27,27 @@ _SYNERGIES = (
 )
 _ALONE = posture((5, 6, 5, 4, 6, 8), (3, 5, 6, 5))
 
+_OPPOSING = posture(
+    (5, 5, 10, -10, -5, 30), (0, 5, 45, 10), (-5, 20, 45, 10), (-5, 25, 45, 10), (-10, 30, 35, 5)
+)
+_OPPOSING_SYNERGIES = (
+    posture((-8, 4, 2, 0, -4, 0), (-2, 8, 9, 3), (0, 16, 6, 2), (0, 18, 6, 2), (4, 16, 8, 3)),
+    *_SYNERGIES[1:5],
+    posture((0, 10, 3, 0, -4, 0), _STRAIGHT),  # the thumb swings across the palm
+    posture((7, 0, 0, 0, 4, 0), _STRAIGHT),  # and away from it, with its pad still turned in
+)
+_OPPOSING_ALONE = posture((4, 4, 4, 4, 4, 7), (3, 5, 6, 5))
+
 
 class Style(NamedTuple):
-    """A Gaussian over the joints."""
+    """A Gaussian over the joints, and how the hand gets there."""
 
     mean: Array
     covariance: Array
+    at_rest: Array = np.zeros(len(_HOLDING))  # added to a hand that holds nothing
+    opens_after: float = 0.0  # this share of a reach
+    tightening: Array = np.zeros(len(_HOLDING))  # added once the fingers have landed
+    give: float = 0.0  # how far the flesh then sinks in
 
     def sample(self, random: Random, spread: float) -> Array:
         factor = np.linalg.cholesky(self.covariance)
@@ -41,8 +56,23 @@ class Style(NamedTuple):
 
 def plain_style() -> Style:
     """From the round numbers above: it reads no capture."""
-    synergies = np.array(_SYNERGIES)
-    return Style(_HOLDING, synergies.T @ synergies + np.diag(_ALONE**2))
+    return Style(_HOLDING, _covariance(_SYNERGIES, _ALONE))
+
+
+def opposing_style() -> Style:
+    """Also written, and nearer to people: it stands in for the captures where there are none.
+
+    The fingers close mostly at the knuckles, the thumb keeps facing them however wide the grasp,
+    the hand opens late in a reach, and its grip tightens after it has landed.
+    """
+    return Style(
+        _OPPOSING,
+        _covariance(_OPPOSING_SYNERGIES, _OPPOSING_ALONE),
+        at_rest=posture((-10, -5, 0, 0, 0, 0), (0, 3, 5, 0)),
+        opens_after=0.4,
+        tightening=posture(_STILL, (0, 3, 10, 3)),
+        give=0.003,
+    )
 
 
 def captured_style(episodes: Sequence[Episode]) -> Style:
@@ -51,3 +81,7 @@ def captured_style(episodes: Sequence[Episode]) -> Style:
     if len(poses) < 1000:
         return plain_style()
     return Style(poses.mean(0), np.cov(poses.T) + np.diag(_ALONE**2) / 4)
+
+
+def _covariance(synergies: Sequence[Array], alone: Array) -> Array:
+    return np.array(synergies).T @ np.array(synergies) + np.diag(alone**2)

@@ -30,11 +30,16 @@ def distances_to(prop: Prop, points: Array) -> Array:
     return query(pack_props((prop,)), flat)[0].reshape(points.shape[:-1])
 
 
-def cleared(episode: Episode, style: Style, rows: Array | None = None) -> Episode | None:
-    """With the fingers bent out of some props, or all; None if that can't be done naturally."""
+def cleared(
+    episode: Episode, style: Style, rows: Array | None = None, give: float = 0.0
+) -> Episode | None:
+    """With the fingers bent out of some props, or all; None if that can't be done naturally.
+
+    They may stay `give` deep.
+    """
     field, (positions, rotations) = episode.field(), episode.poses()
     rows = np.arange(len(episode.props)) if rows is None else rows
-    surfaces = Surfaces(field, rows, 0.0, rows[:0], np.zeros(len(BODY.skin.link)))
+    surfaces = Surfaces(field, rows, -give, rows[:0], np.zeros(len(BODY.skin.link)))
     precision, joints = np.linalg.inv(style.covariance), episode.joints.clip(*BODY.tree[-2:])
     bend = np.zeros(joints.shape[1])
     origin, axes = np.ascontiguousarray(episode.origin), np.ascontiguousarray(episode.axes)

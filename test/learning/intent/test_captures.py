@@ -64,7 +64,7 @@ def test_another_hand_keeps_the_fingertips_on_the_real_path(left_out):
     assert any(episode.hold.any() and not episode.hold[-1] for episode in episodes)
 
 
-@pytest.mark.parametrize(("name", "share"), [("mocap", 0.62), ("open", 0.8)])
+@pytest.mark.parametrize(("name", "share"), [("mocap", 0.62), ("open", 0.76)])
 def test_the_shipped_weights_beat_a_frozen_hand_on_new_people(left_out, name, share):
     figures = accuracy(load_model(name).weights, left_out)
     assert figures["tip_mm"] < share * frozen_tip_mm(RELAXED, left_out)

@@ -6,7 +6,7 @@ from ros_handpose.geometry.pose import Pose
 from ros_handpose.intent.clearance import skin_gaps
 from ros_handpose.intent.pinch import pinch_gap
 from ros_handpose.intent.postures import BODY
-from ros_handpose.intent.weights import load_model
+from ros_handpose.intent.weights import SHIPPED, load_model
 from ros_handpose.learning.intent.camera import through_camera
 from ros_handpose.learning.intent.clutter import cluttered
 from ros_handpose.learning.intent.episodes import scene_of
@@ -65,8 +65,9 @@ def test_training_rolls_out_what_the_stage_runs():
     assert np.array(joints) == pytest.approx(rollout.joints, abs=1e-4)
 
 
-def test_the_default_weights_behave_in_generated_scenes():
-    figures = behaviour(load_model("mocap").weights, 20)
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_shipped_weights_behave_in_generated_scenes(name):
+    figures = behaviour(load_model(name).weights, 20)
     assert figures["in_clutter_percent"] < figures["in_clutter_unseen_percent"] / 5
     assert figures["grasps_passing_percent"] <= 5 and figures["target_named_percent"] >= 90
     assert min(figures[f"{step}_percent"] for step in ("taken", "kept", "released")) >= 85
