@@ -52,11 +52,15 @@ def tick(
         eased = memory.mean[m] + easing * (goal[m] - memory.mean[m])
         goal[m] = min(max(eased, body.tree.lower[m]), body.tree.upper[m])
     if cues.avoid_clutter:
-        # Among several objects the choice may be wrong, so none is entered until one is held.
-        crowded = len(candidates.rows) > 1
-        closing = memory.belief[HOLD] > _CLOSING_ABOVE and (row == cues.held or not crowded)
-        rows = around.others if closing else seen
-        goal = _keep_clear(body, field, rows, frame, memory, goal, crowded)
+        avoided = around.others if memory.belief[HOLD] > _CLOSING_ABOVE else seen
+        ahead = _next_frame(memory, frame.size)
+        if len(candidates.rows) > 1:
+            # Among several objects the choice may be wrong, so none is entered until one is held.
+            rows = avoided if row == cues.held else seen
+            goal = _between(body, _clear_of(body, field, rows), avoided, ahead, memory, goal)
+        else:
+            surfaces = _clear_of(body, field, avoided)
+            goal = settle(body, surfaces, ahead, goal, memory.precision, goal, 4)
     for m in range(len(goal)):
         memory.mean[m] = goal[m]
     memory.belief[AGE] += 1
@@ -77,27 +81,34 @@ def _split(field: Field, seen: Array, row: int, frame: Frame) -> Surroundings:
 
 
 @kernel
-def _keep_clear(
-    body: Body,
-    field: Field,
-    rows: Array,
-    frame: Frame,
-    memory: Memory,
-    joints: Array,
-    crowded: bool,
-) -> Array:
-    """Bend the fingers out of `rows`, for where the wrist will be at the next tick."""
-    ahead = Frame(np.empty(3), np.empty((3, 3)), frame.size)
+def _next_frame(memory: Memory, size: float) -> Frame:
+    """Where the wrist will be at the next tick."""
+    ahead = Frame(np.empty(3), np.empty((3, 3)), size)
     for i in range(3):
         ahead.origin[i] = 2 * memory.origin[0, i] - memory.origin[1, i]
         for j in range(3):
             ahead.axes[i, j] = 2 * memory.axes[0, i, j] - memory.axes[1, i, j]
-    surfaces = Surfaces(field, rows, _CLEARANCE, rows[:0], np.zeros(len(body.skin.link)))
-    if not crowded or memory.belief[AGE] == 0:
-        return settle(body, surfaces, ahead, joints, memory.precision, joints, 4)
-    bent = settle(body, surfaces, ahead, joints, memory.precision, joints, 1)
+    return ahead
+
+
+@kernel
+def _clear_of(body: Body, field: Field, rows: Array) -> Surfaces:
+    return Surfaces(field, rows, _CLEARANCE, rows[:0], np.zeros(len(body.skin.link)))
+
+
+@kernel
+def _between(
+    body: Body, surfaces: Surfaces, foremost: Array, frame: Frame, memory: Memory, joints: Array
+) -> Array:
+    """Bend the fingers clear in clutter. Where there is no room, the `foremost` rows win."""
+    bent, free = settle(body, surfaces, frame, joints, memory.precision, joints, 1), True
     for m in range(len(joints)):
-        if bent[m] != joints[m]:
-            # From the last pose, which was clear: between objects a finger may find no way out.
-            return settle(body, surfaces, ahead, joints, memory.precision, memory.mean, 4)
-    return joints
+        free = free and bent[m] == joints[m]
+    if free:
+        return joints
+    # From the last pose, which was clear: from inside, a finger may find no way out.
+    start = memory.mean if memory.belief[AGE] > 0 else bent
+    bent = settle(body, surfaces, frame, joints, memory.precision, start, 4)
+    # That is a compromise with the model's wish, so once more without the wish.
+    surfaces = _clear_of(body, surfaces.field, foremost)
+    return settle(body, surfaces, frame, bent, memory.precision, bent, 3)
