@@ -108,12 +108,12 @@ class Memory:
             if track in frame.owned:
                 continue
             held = self._held(track)
+            if not held and track.kept_at == frame.stamp and track not in self._gone:
+                continue  # it is new, or still behind whatever covers it: this could only be a twin
             if pose := track.recognise(frame.points[rows], frame.source):
                 if track in self._gone:
                     self._gone.remove(track)
                     self.tracks.append(track)
-                elif not held and track.kept_at == frame.stamp:
-                    continue  # it is still behind whatever covers it, and this is its twin
                 track.see(frame.stamp, pose, frame.hands, held)
                 frame.give(track, rows)
                 return True
