@@ -10,7 +10,8 @@ from ros_handpose.intent.probing import Frame
 
 TICK_RATE = 30
 TICKS_KEPT = 37
-HOLD, CONFIDENCE, AGE = range(3)  # in `Memory.belief`
+# In `Memory.belief`. The last is the furthest that the target has been since it was chosen.
+HOLD, CONFIDENCE, AGE, CHOSEN_FROM = range(4)
 REACH, SUPPORT = range(2)  # in `Memory.gaps`
 
 
@@ -23,7 +24,7 @@ class Memory(NamedTuple):
     gaps: Array  # (TICKS_KEPT, 2) from the hand to its target, and from that to its support
     mean: Array  # (22,) the pose that is meant for the next tick
     precision: Array  # (22, 22)
-    belief: Array  # (3,)
+    belief: Array  # (4,)
 
 
 def blank_memory() -> Memory:
@@ -34,7 +35,7 @@ def blank_memory() -> Memory:
         np.zeros((TICKS_KEPT, 2)),
         RELAXED.copy(),
         np.eye(len(RELAXED)),
-        np.zeros(3),
+        np.zeros(4),
     )
 
 

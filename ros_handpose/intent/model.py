@@ -6,7 +6,7 @@ import numpy as np
 
 from ros_handpose.arrays import Array, kernel
 from ros_handpose.intent.clearance import Surfaces, settle
-from ros_handpose.intent.memory import AGE, CONFIDENCE, HOLD, REACH, Memory, remember
+from ros_handpose.intent.memory import AGE, CHOSEN_FROM, CONFIDENCE, HOLD, REACH, Memory, remember
 from ros_handpose.intent.network import Weights, predict
 from ros_handpose.intent.postures import GRASP_CENTRE, Body
 from ros_handpose.intent.probing import Frame, to_world
@@ -22,6 +22,7 @@ _CLEARANCE = 0.002
 _CLOSING_ABOVE = 0.3  # until then the fingers keep out of the target too
 _WITHIN_GRASP = 0.12  # whatever the network says, nothing further off than this is held
 _NEARBY = 0.25
+_AFAR = 0.1
 
 
 class Cues(NamedTuple):
@@ -47,6 +48,8 @@ def tick(
     inputs = sense(body, around, frame, memory, cues.grip)
     goal, hold = predict(weights, inputs, memory.precision)
     memory.belief[HOLD] = hold if memory.gaps[0, REACH] < _WITHIN_GRASP else 0.0
+    earlier = memory.belief[CHOSEN_FROM] if row == cues.previous else 0.0
+    memory.belief[CHOSEN_FROM] = max(earlier, memory.gaps[0, REACH])
     easing = 1.0 if memory.belief[AGE] == 0 else _EASING
     for m in range(len(goal)):
         eased = memory.mean[m] + easing * (goal[m] - memory.mean[m])
@@ -55,9 +58,10 @@ def tick(
         avoided = around.others if memory.belief[HOLD] > _CLOSING_ABOVE else seen
         ahead = _next_frame(memory, frame.size)
         if len(candidates.rows) > 1:
-            # Among several objects the choice may be wrong, so none is entered until one is held.
-            rows = avoided if row == cues.held else seen
-            goal = _between(body, _clear_of(body, field, rows), avoided, ahead, memory, goal)
+            # A late choice among several objects may be wrong, so that one is not entered either.
+            sure = row == cues.held or memory.belief[CHOSEN_FROM] > _AFAR
+            surfaces = _clear_of(body, field, avoided if sure else seen)
+            goal = _between(body, surfaces, avoided, ahead, memory, goal)
         else:
             surfaces = _clear_of(body, field, avoided)
             goal = settle(body, surfaces, ahead, goal, memory.precision, goal, 4)

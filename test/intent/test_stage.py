@@ -165,16 +165,18 @@ def test_fingers_bend_clear_of_an_obstacle():
 
 
 @both_weights
-def test_among_several_objects_fingers_stop_at_the_one_they_close_on(weights):
-    def deepest(*others):
-        wide = replace(CAN, shape=cylinder(0.07, 0.14))
-        last = play(scene=Scene((TABLE, wide, *others)), weights=weights)[-1]
+def test_in_clutter_fingers_press_only_into_what_the_hand_came_for(weights):
+    wide = replace(CAN, shape=cylinder(0.07, 0.14))
+    scene = Scene((TABLE, wide, replace(CAN, key=("things", 2), pose=at((0.2, 0.1, 0.07)))))
+
+    def deepest(path):
+        last = play(path, scene, weights=weights)[-1]
         assert last.hold > CLOSE_ABOVE and last.target == CAN.key
         frame = Frame(last.wrist.pose.position, last.wrist.pose.rotation, 1.0)
         found = skin_gaps(BODY, pack(Scene((wide,))), np.array([0]), frame, last.joints)[0]
         return -found[BODY.skin.finger >= 0].min()
 
-    assert deepest(replace(CAN, key=("things", 2), pose=at((0.2, 0.1, 0.07)))) < 0 < deepest()
+    assert deepest(lambda time: reach(time + 0.75 * ARRIVAL)) < 0 < deepest(reach)
 
 
 def test_any_motion_gives_a_pose_within_the_limits():
