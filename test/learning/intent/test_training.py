@@ -5,11 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from ros_handpose.cli.main import main
 from ros_handpose.errors import InputError
 from ros_handpose.intent.weights import load_model
+from ros_handpose.learning.intent.curriculum import Curriculum
 from ros_handpose.learning.intent.learner import Learner
+from ros_handpose.learning.intent.network import IntentNetwork
 from ros_handpose.learning.intent.recipe import Recipe
 from ros_handpose.learning.intent.training import train
 
@@ -18,6 +21,16 @@ SMALL = Recipe(rounds=3, episodes=3, steps=10, batch=32, width=16, clouds=0.0, c
 
 def trunk(path):
     return load_model(str(path)).weights.trunk.first
+
+
+def test_learning_lowers_the_loss_on_the_same_samples():
+    torch.manual_seed(0)
+    recipe = replace(SMALL, steps=40)
+    network = IntentNetwork(recipe.width, recipe.dropout)
+    samples = Curriculum([], recipe).samples(network.export(), 0, range(recipe.episodes))
+    learner = Learner(network, recipe, torch.device("cpu"))
+    first, _, last = (learner.learn(samples, number) for number in range(recipe.rounds))
+    assert last < 0.8 * first
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
@@ -37,7 +50,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="another run"):
         train([], replace(SMALL, seed=1), "mine", tmp_path / "resumed.npz", workers=1)
     train([], SMALL, "mine", tmp_path / "resumed.npz", workers=2)
-    assert len(losses) == 4 and losses[-1] < losses[0]
+    assert len(losses) == 4
     assert np.array_equal(trunk(tmp_path / "whole.npz"), trunk(tmp_path / "resumed.npz"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed.npz", "whole.npz"]
 
