@@ -118,6 +118,9 @@ def main():
         start_nodes(stack, probe, there)
         faulthandler.dump_traceback_later(LONGEST_RUN, exit=True)
         grasper, answers = Grasper(probe), probe.listen(topics.JOINT_STATES["right"])
+        # A fist that closed before the can's message got through would have nothing to hold.
+        probe.until(lambda: probe.rows("/scene").get("known objects") == "3")
+        probe.settle(["composed"])
         engage(grasper)
         before = grasper.commands[-1].position
 
