@@ -26,6 +26,7 @@ from ros_handpose.tracking.samples import TrackedPose
 
 SKIN_COMPRESSION = 0.001  # a pad flattens on what it presses
 STEERED_GIVE = 3.0  # toward a goal the wrist helps the fingers, which saves regrasps
+JAMMED_AFTER = 0.2  # seconds of groping
 _LEAST_PRECISION = np.eye(JOINT_COUNT) * 0.01  # keeps the problem well posed without realism
 
 
@@ -55,6 +56,7 @@ class ContactHand:
             precision = self._settings.realism * precision + _LEAST_PRECISION
         wish, row = Wish(wrist.pose, intent.joints, precision, wrist.elapsed), scene.index(key)
         self.grasp.must_hold = row < 0 or not self._tracked(sources.objects[row])
+        self._groped_for += wrist.elapsed * self.grasp.groping
         if row < 0 or self._carrying.held(intent.side) is None:
             posed = self._reach(wish, field, row, sources)
         else:
@@ -69,7 +71,7 @@ class ContactHand:
         return object_at_hand(self.grasp, scene, field, intent.target)
 
     def _turn_to(self, key: ObjectKey | None) -> None:
-        self._key = key
+        self._key, self._groped_for = key, 0.0
         self.grasp.let_go()
         self._carrying.release(self.hand.side)
         self.gait = Gait(self.grasp, self.hand, self._settings)
@@ -77,6 +79,8 @@ class ContactHand:
 
     def _reach(self, wish: Wish, field: Field, row: int, sources: Scene) -> Posed:
         """A frame with nothing in the hand yet."""
+        if self._groped_for > JAMMED_AFTER:
+            self._unjam()
         posed = self.grasp.attempt(wish, field, row)
         self.grasp.accept(posed)
         if row >= 0:
@@ -86,6 +90,11 @@ class ContactHand:
             self._support = Support(item.shape, field, pose, self._settings.wrist_yield)
             self._carrying.take(self.hand.side, wish.wrist, item, pose, self._tracked(item))
         return posed
+
+    def _unjam(self) -> None:
+        """Fingers that are curled between the palm and an object can't open: land anew, once."""
+        self.grasp.let_go()
+        self.grasp.last, self._groped_for = None, -np.inf
 
     def _move(
         self, wish: Wish, field: Field, row: int, item: SceneObject, goal: Pose | None
