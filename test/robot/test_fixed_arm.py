@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from ros_handpose.arm.fixed_base import SHIPPED_URDF, FixedArm
 from ros_handpose.errors import InputError
+from ros_handpose.robot.fixed_arm import SHIPPED_URDF, FixedArm
 
 SHOULDER = np.array([0.0, 0.0, 0.15])
 
@@ -63,9 +63,9 @@ def test_no_target_takes_it_past_its_limits_of_angle_or_speed():
     [
         ('<axis xyz="0 0 1"/>', '<axis xyz="1 0 0"/>', "must turn about z"),
         ('xyz="0.35 0 0"', 'xyz="0.35 0.1 0"', "must be along x"),
-        ('xyz="0.35 0 0"', 'xyz="nan 0 0"', "unusable origin xyz"),
+        ('xyz="0.35 0 0"', 'xyz="nan 0 0"', "<origin xyz> must be 3 numbers"),
         ('velocity="3"', "", "a velocity"),
-        ('type="fixed"', 'type="prismatic"', "must be fixed"),
+        ('type="fixed"', 'type="continuous"', "must be fixed"),
         ('<parent link="fixed_arm/forearm"/>', '<parent link="fixed_arm/base"/>', "a chain"),
         ("</robot>", "", "no element found"),
     ],
