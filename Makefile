@@ -61,7 +61,8 @@ endif
 	touch $@
 
 $(VENV)/extra-%: $(INSTALLED)
-	$(PIP) --editable '.[$*]'
+	@# Byte-compiling all of torch takes longer than importing the part that is used.
+	$(PIP) --no-compile --editable '.[$*]'
 	touch $@
 
 $(VENV)/kernels: $(KERNEL_SOURCES) | $(INSTALLED)
