@@ -14,14 +14,15 @@ from rclpy.context import Context
 from rclpy.signals import SignalHandlerOptions
 
 from ros_handpose.errors import HandposeError, SettingError
+from ros_handpose.nodes.heap import keep_freed_memory
 from ros_handpose.nodes.port import Port
-
-SCENE_NICENESS = 10  # where cores are short, a cloud waits for a pose, and not a pose for a cloud
+from ros_handpose.nodes.scheduling import schedule_node
 
 
 @contextmanager
 def ros_node(name: str, ros_arguments: Sequence[str] = (), **options: Any) -> Iterator[Any]:
     """An rclpy node in a context of its own. `options` go to `rclpy.init`."""
+    keep_freed_memory()
     context = Context()
     try:
         rclpy.init(
@@ -66,8 +67,7 @@ def run_node(
     from ros_handpose.nodes.base import StageNode
     from ros_handpose.nodes.warm_up import load_geometry
 
-    if name == "scene":  # before DDS starts its threads, which inherit it
-        os.nice(SCENE_NICENESS)
+    schedule_node(name)
     with ros_node(f"handpose_{name}", ros_arguments) as ros:
         node = StageNode(ros, values)
         logging.getLogger().handlers = [_RosLog(node.log)]
