@@ -8,7 +8,8 @@ from ros_handpose.bench import scenario
 from ros_handpose.bench.report import Report, Timing, resident_mb
 from ros_handpose.nodes.graph import COMPOSED, SEPARATE, Graph, running_graph
 
-SECONDS = 10.0
+SECONDS = 30.0
+CAMERA_START = 5.0
 
 
 def measure() -> Report:
@@ -34,7 +35,7 @@ def measure() -> Report:
         operator.take_hold()
         report.add_ratio("live_over_echo", quiet := timed("live_composed"), echo)
         with python_process("-m", "ros_handpose.bench.camera"):
-            operator.drive(SECONDS / 2)
+            operator.drive(CAMERA_START)
             report.add_ratio("live_clouds_over_none", timed("live_composed_with_clouds"), quiet)
             report.figures["live_clouds_used_hz"] = (operator.clouds[-1] - operator.clouds[-9]) / 8
         for name, process in graph.processes.items():

@@ -1,4 +1,4 @@
-"""What ten times the objects, the triangles or a bag's length cost: each figure is a ratio."""
+"""What ten times the points, objects, triangles or bag length cost: each figure is a ratio."""
 
 import subprocess
 import sys
@@ -10,17 +10,20 @@ from ros_handpose.bench import scenario
 from ros_handpose.bench.frames import scenario_pipeline, time_frames
 from ros_handpose.bench.report import Report, resident_mb, time_each
 from ros_handpose.errors import HandposeError
+from ros_handpose.messages import types
 from ros_handpose.messages.faults import Faults
 from ros_handpose.messages.inputs import Inputs
 from ros_handpose.scene.meshes import triangle_shape
 from ros_handpose.scene.stage import SceneStage
 from ros_handpose.settings import Settings
+from ros_handpose.tracking.samples import SECOND
 
-OBJECTS, SPHERE_RINGS, BAG_SECONDS = 20, 32, 10
+CLOUD_WIDTH, OBJECTS, SPHERE_RINGS, BAG_SECONDS = 200, 20, 32, 10
 
 
 def measure() -> Report:
     report = Report()
+    report.figures["points_x10"] = _cloud(10) / _cloud(1)
     for name, cost in ("objects_update", _update), ("objects_frame", _frame):
         report.figures[f"{name}_x10"] = cost(10 * OBJECTS) / cost(OBJECTS)
     report.figures["triangles_x10"] = _mesh(10) / _mesh(1)
@@ -29,6 +32,15 @@ def measure() -> Report:
     report.figures["bag_length_x10"] = long[0] / short[0]
     report.figures["bag_length_x10_memory"] = long[1] / short[1]
     return report
+
+
+def _cloud(factor: int) -> float:
+    width = round(CLOUD_WIDTH * factor**0.5)
+    message = types.point_cloud(0, "world", scenario.table_cloud(width, 3 * width // 4))
+    settings = Settings()
+    inputs, stage = Inputs(settings, Faults()), SceneStage(settings.scene)
+    stamps = [scenario.START + k * SECOND // 30 for k in range(60)]
+    return time_each(lambda stamp: stage.update_cloud(inputs.cloud(message, stamp)), stamps).median
 
 
 def _update(count: int) -> float:

@@ -1,4 +1,4 @@
-"""The composed nodes' memory over half an hour of grasping. It runs only when it is named."""
+"""The composed nodes' memory over half an hour of grasping and clouds. It runs only if named."""
 
 import subprocess
 
@@ -11,12 +11,13 @@ MINUTES = 30
 
 
 def measure() -> Report:
-    from ros_handpose.bench.live import local_operator
+    from ros_handpose.bench.live import local_operator, python_process
 
     report = Report()
     with (
         local_operator() as operator,
         running_graph(COMPOSED, scenario.robot_settings(), log=subprocess.DEVNULL) as graph,
+        python_process("-m", "ros_handpose.bench.camera"),
     ):
         operator.take_hold()
         for minute in range(1, MINUTES + 1):
