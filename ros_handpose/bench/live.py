@@ -1,6 +1,7 @@
 """Drives live nodes with the scenario, and times their answers."""
 
 import os
+import signal
 import struct
 import subprocess
 import sys
@@ -87,9 +88,18 @@ def local_operator() -> Iterator[Operator]:
 
 
 @contextmanager
-def python_process(*words: str) -> Iterator[None]:
+def python_process(*words: str) -> Iterator[subprocess.Popen[bytes]]:
     with subprocess.Popen([sys.executable, *words], stderr=subprocess.DEVNULL) as process:
         try:
-            yield
+            yield process
         finally:
             process.terminate()
+
+
+@contextmanager
+def paused(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)

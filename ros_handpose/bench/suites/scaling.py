@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from ros_handpose.bench import scenario
 from ros_handpose.bench.frames import scenario_pipeline, time_frames
@@ -19,14 +20,19 @@ from ros_handpose.settings import Settings
 from ros_handpose.tracking.samples import SECOND
 
 CLOUD_WIDTH, OBJECTS, SPHERE_RINGS, BAG_SECONDS = 200, 20, 32, 10
+TURNS = 5
 
 
 def measure() -> Report:
     report = Report()
-    report.figures["points_x10"] = _cloud(10) / _cloud(1)
-    for name, cost in ("objects_update", _update), ("objects_frame", _frame):
-        report.figures[f"{name}_x10"] = cost(10 * OBJECTS) / cost(OBJECTS)
-    report.figures["triangles_x10"] = _mesh(10) / _mesh(1)
+    costs = {
+        "points": _cloud,
+        "objects_update": _update,
+        "objects_frame": _frame,
+        "triangles": _mesh,
+    }
+    for name, cost in costs.items():  # in turns, since a machine's speed drifts
+        report.figures[f"{name}_x10"] = median(cost(10) / cost(1) for _ in range(TURNS))
     _run(0.1)  # compiles, if need be
     short, long = _run(BAG_SECONDS), _run(10 * BAG_SECONDS)
     report.figures["bag_length_x10"] = long[0] / short[0]
@@ -43,16 +49,16 @@ def _cloud(factor: int) -> float:
     return time_each(lambda stamp: stage.update_cloud(inputs.cloud(message, stamp)), stamps).median
 
 
-def _update(count: int) -> float:
-    settings, message = Settings(), scenario.objects_message(0, count)
+def _update(factor: int) -> float:
+    settings, message = Settings(), scenario.objects_message(0, factor * OBJECTS)
     inputs, stage = Inputs(settings, Faults()), SceneStage(settings.scene)
     return time_each(
         lambda k: stage.update_objects(*inputs.objects(message, k, stage.scene)), range(60)
     ).median
 
 
-def _frame(count: int) -> float:
-    return time_frames(scenario_pipeline(count), 250, 500)[0].median
+def _frame(factor: int) -> float:
+    return time_frames(scenario_pipeline(factor * OBJECTS), 250, 500)[0].median
 
 
 def _mesh(factor: int) -> float:
