@@ -6,7 +6,7 @@ import platform
 import struct
 import sys
 
-SCENE_NICENESS = 5  # any higher, and a busy machine starves it until it forgets what clouds showed
+SCENE_NICENESS = 5  # at 10, a busy machine starves it until it forgets what clouds showed
 POSE_SLICE = 100_000  # nanoseconds, the shortest that Linux allows
 
 _POSE_PATH = {"arm", "intent", "contact", "robot", "composed", "fixed_arm"}

@@ -37,7 +37,7 @@ class Approach:
     def share(self) -> float:
         """How much the plan counts against the operator's own pose."""
         near = min(max((_FAR - self._remaining) / (_FAR - _NEAR), 0.0), 1.0)
-        return near * near * (3 - 2 * near) if near and self._planner.feasible else 0.0
+        return near * near * (3 - 2 * near) if self.feasible else 0.0
 
     @property
     def feasible(self) -> bool:
